@@ -1,0 +1,106 @@
+"""A point: the numbers given to symbols, to the entries of families and to the coefficients of unknown functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from symneuron.refute.arithmetic import NULL, Value, add, multiply, signs, subtract, total
+from symneuron.refute.failures import Undecided
+from symneuron.terms import Term, op
+
+Cell: TypeAlias = Term | tuple[Term, tuple[int, ...]]  # a symbol, or a family with subscripts
+Number: TypeAlias = int | float | Fraction | fmpz | fmpq | arb
+Named: TypeAlias = dict[str, int | Fraction | list[Any] | str]
+
+
+def owner(cell: Cell) -> Term:
+    return cell if isinstance(cell, Term) else cell[0]
+
+
+def cell_of(term: Term) -> Cell:
+    """The cell of a symbol, or of an entry whose subscripts are numerals."""
+    if term.op != op.INDEX:
+        return term
+    numerals = [-s.args[0].value if s.op == op.NEG else s.value for s in term.args[1:]]
+    return term.args[0], tuple([int(numeral.p) for numeral in numerals])
+
+
+def exact(number: Number) -> Any:
+    """A rational as FLINT's; a ball stays a ball."""
+    if isinstance(number, fmpq | arb):
+        return number
+    return fmpq(number) if isinstance(number, int | fmpz) else fmpq(*number.as_integer_ratio())
+
+
+class Point:
+    """A cell with no value yet is asked of `source`, and kept. So `values` ends as a record of what was read.
+
+    Once there is no source, the other entries of a family in `tails` are start + slope·(sum of the subscripts).
+    """
+
+    __slots__ = ("source", "tails", "values")
+
+    def __init__(
+        self,
+        values: dict[Cell, fmpq],
+        source: Callable[[Cell], fmpq] | None = None,
+        tails: Mapping[Term, tuple[fmpq, fmpq]] | None = None,
+    ) -> None:
+        self.values, self.source, self.tails = values, source, tails or {}
+
+    @staticmethod
+    def of(values: Mapping[Term, Number]) -> Point:
+        return Point({cell_of(term): exact(number) for term, number in values.items()})
+
+    def read(self, cell: Cell) -> fmpq:
+        value = self.values.get(cell)
+        if value is not None:
+            return value
+        if isinstance(cell, tuple) and self.is_settled(cell[0]):
+            start, slope = self.tails[cell[0]]
+            return start + slope * sum(cell[1])
+        if self.source is None:
+            raise Undecided(f"{owner(cell).data} has no value")
+        value = self.values[cell] = self.source(cell)
+        return value
+
+    def is_settled(self, family: Term) -> bool:
+        return self.source is None and family in self.tails
+
+    def read_far(self, family: Term, subscripts: list[Value]) -> Value:
+        """The entries along a ray of subscripts, which must pass by every entry that has a value of its own."""
+        if not self.is_settled(family):
+            raise Undecided(f"{family.data} has no value for all subscripts")
+        for cell in self.values:
+            if isinstance(cell, tuple) and cell[0] is family and len(cell[1]) == len(subscripts):
+                pairs = zip(subscripts, cell[1], strict=True)
+                if all(signs(subtract(subscript, fmpq(k))) & NULL for subscript, k in pairs):
+                    raise Undecided(f"cannot tell which entry of {family.data} is meant")
+        start, slope = self.tails[family]
+        return add(start, multiply(slope, total(*subscripts)))
+
+    def horizon(self) -> int:
+        """A bound on the subscripts of the entries that have values of their own."""
+        return max([abs(k) for cell in self.values if isinstance(cell, tuple) for k in cell[1]], default=0)
+
+    def changed(self, changes: Mapping[Cell, fmpq]) -> Point:
+        return Point({**self.values, **changes}, self.source, self.tails)
+
+    def named(self) -> Named:
+        """The values by name, as Python's numbers."""
+        return {name_of(cell): plain_number(value) for cell, value in self.values.items()}
+
+
+def plain_number(value: fmpq) -> int | Fraction:
+    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+
+
+def name_of(cell: Cell) -> str:
+    if isinstance(cell, Term):
+        return str(cell.data)
+    subscript = ",".join(map(str, cell[1]))
+    return f"{cell[0].data}_{subscript}" if len(subscript) == 1 else f"{cell[0].data}_{{{subscript}}}"
