@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from symneuron.derivation import lemmas, rewriting
+from symneuron.derivation import lemmas, rewriting, text
 from symneuron.derivation.context import Context, Formula, located, read_statement
 from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Case, Line, Place, Proof, caller
@@ -47,6 +47,7 @@ class Derivation:
 
     def _begin(self, context: Context, claim: Term | None, first: Term | None, place: Place) -> None:
         self.title, self.place = "", place
+        self.whole: Derivation = self  # for a case, the derivation that it is a part of
         self._context, self._claim, self._given = context, claim, context.given
         self._current = first  # the expression that the next line starts from
         self._so_far: Term | None = None  # what the running chain has shown
@@ -121,6 +122,7 @@ class Derivation:
         for condition in terms:
             branch = self._cases[condition] = Derivation.__new__(Derivation)
             branch._begin(self._context.within(condition), self._claim, self._current, place)
+            branch.whole = self.whole
             branch._given, branch._so_far, branch._facts = (*self._given, condition), self._so_far, self._facts
         return tuple(self._cases.values())
 
@@ -177,6 +179,12 @@ class Derivation:
         proof = self.proof
         written = proof.claim, proof.given
         return Theorem(name, self.title or name, prose, self.place, written, _replay(proof), (), self._context.timeout)
+
+    def __str__(self) -> str:
+        parts = [text.chains(self._lines)] if self._lines else [plain(self.current)] if self._current else []
+        for condition, branch in self._cases.items():
+            parts.append(text.case(condition, str(branch)))
+        return "\n".join(parts)
 
     def _reached(self) -> Term:
         if not self._cases:

@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
+from textwrap import indent
 from typing import Any
 
-from symneuron.derivation import chain
+from symneuron.derivation import chain, text
 from symneuron.derivation.context import Formula, located, read_statement
-from symneuron.derivation.failure import StepError
-from symneuron.derivation.record import Place, Proof, caller
+from symneuron.derivation.failure import StepError, spell_point
+from symneuron.derivation.record import SIGNS, Place, Proof, caller
 from symneuron.errors import SymneuronError
 from symneuron.notation import Reading
-from symneuron.terms import Term
+from symneuron.terms import Term, op
 from symneuron.verdict import Status, Verdict
 from symneuron.verify import verify
 
 
-@dataclass(frozen=True)
 class FloatCheck:
-    """Float code to hold against a theorem, or against a `formula` of it, under further hypotheses."""
+    """Float code to hold against a theorem, or against a `formula` of it. `options` go to `check_float`."""
 
-    implementation: Callable[..., Any]
-    formula: Formula | None = None
-    given: Formula | Iterable[Formula] = ()
-    options: Mapping[str, Any] = field(default_factory=dict)  # passed on to `check_float`
+    def __init__(
+        self,
+        implementation: Callable[..., Any],
+        formula: Formula | None = None,
+        given: Formula | Iterable[Formula] = (),
+        **options: Any,
+    ) -> None:
+        self.implementation, self.formula = implementation, formula
+        self.given, self.options = chain.listed(given), options
 
 
 Floats = Callable[..., Any] | FloatCheck | Iterable[Callable[..., Any] | FloatCheck]
@@ -107,6 +112,20 @@ class Theorem(Statement):
     def __bool__(self) -> bool:
         return self.failure is None
 
+    def __str__(self) -> str:
+        if self.failure:
+            return f"{text.heading('Theorem', self)}\nNot proved: {self.failure}"
+        end = f"Proved, provided {', '.join(self.provided)}." if self.provided else "Proved."
+        return f"{text.heading('Theorem', self)}\nProof\n{indent(text.argument(self.proof), '  ')}\n{end}"
+
+    @property
+    def formula(self) -> Term:
+        """The side that float code computes: the right one, unless that is a constant."""
+        if self.claim.op not in SIGNS:
+            raise SymneuronError(f"{self.place}: {self.name} has no two sides; give FloatCheck(code, formula=...)")
+        left, right = self.claim.args
+        return right if right.mask & op.SYMBOL else left
+
     def at(self, **values: Formula) -> Instance:
         """This theorem with formulas for some of its variables, to cite as `using=`."""
         return Instance(self, tuple(values.items()))
@@ -145,6 +164,13 @@ class Erratum(Statement):
 
     def __bool__(self) -> bool:
         return self.failure is None
+
+    def __str__(self) -> str:
+        if self.failure:
+            return f"{text.heading('Erratum', self)}\n{self.failure}"
+        point = self.verdict.counterexample
+        where = f"False at {spell_point(point)}." if point else "False."
+        return f"{text.heading('Erratum', self)}\n{where} The correction:\n\n{self.correction}"
 
 
 def theorem(
