@@ -1,0 +1,176 @@
+"""The sweep in one variable, on known theorems, their false twins, and random claims judged by Z3."""
+
+import random
+from itertools import pairwise
+
+import pytest
+from flint import fmpq, fmpq_poly
+
+from symneuron.errors import OutOfTime
+from symneuron.kernel.line import AFTER, BEFORE, END, START, plainest, signs
+from symneuron.kernel.sweep import decide
+from symneuron.terms import number, op
+from symneuron.terms.build import HALF, ONE, TRUE, TWO, ZERO, add, if_else, node, symbol
+from symneuron.terms.clock import time_limit
+from tests.kernel.z3_judge import agrees_with_z3, eq, fraction, le, relu
+
+x = symbol("x")
+UNIT = [le(ZERO, x), le(x, ONE)]
+COMPARISONS = [op.EQ, op.NE, op.LT, op.LE, op.GT, op.GE]
+
+
+def tent(u):
+    return add([2 * relu(u), -4 * relu(u - HALF), 2 * relu(u - 1)])
+
+
+def broken_line(nodes, values):
+    branches = []
+    for (a, p), (b, q) in pairwise(zip(nodes, values, strict=True)):
+        branches += [p + (q - p) * (x - a) / (b - a), le(x, b)]
+    return node(op.CASES, *branches)
+
+
+def test_uneven_hats_interpolate():
+    nodes = [fraction(k * k, 400) for k in range(21)]
+    values = [number(k * k % 7) for k in range(21)]
+    wider = [number(-1), *nodes, TWO]
+    hats = [
+        relu(node(op.MIN, (x - a) / (b - a), (c - x) / (c - b)))
+        for a, b, c in zip(wider, wider[1:], wider[2:], strict=False)
+    ]
+    interpolant = add([value * hat for value, hat in zip(values, hats, strict=True)])
+    assert decide(eq(add(hats), ONE), UNIT) is True
+    assert decide(eq(add(hats), ONE), []) == {x: -1}
+    assert decide(eq(interpolant, broken_line(nodes, values)), UNIT) is True
+    assert decide(eq(interpolant + hats[10] / 1000, broken_line(nodes, values)), UNIT) == {x: fmpq(1, 4)}
+
+
+def test_composed_tents_approximate_the_square():
+    u, error = x, x**2 - x
+    for s in range(1, 7):
+        u = tent(u)
+        error += u / 4**s
+    zigzag = broken_line([fraction(k, 64) for k in range(65)], [number(k % 2) for k in range(65)])
+    assert decide(eq(u, zigzag), UNIT) is True
+    assert decide(le(node(op.ABS, error), ONE / 4**7), UNIT) is True
+    assert decide(node(op.LT, node(op.ABS, error), ONE / 4**7), UNIT) == {x: fmpq(1, 128)}
+
+
+def test_an_isolated_point_counts():
+    spike = if_else(eq(3 * x, ONE), ONE, ZERO)
+    assert decide(eq(spike, ZERO), []) == {x: fmpq(1, 3)}
+    assert decide(eq(spike, ZERO), [node(op.NE, x, ONE / 3)]) is True
+
+
+def test_irrational_breakpoints():
+    assert decide(eq(node(op.ABS, x**2 - 2), 2 * relu(x**2 - 2) - x * x + 2), []) is True
+    assert decide(node(op.GT, x**3, fraction(282, 100)), [node(op.GE, x**2, TWO), le(ZERO, x)]) is True
+    (point,) = decide(node(op.GT, x**3, fraction(283, 100)), [node(op.GE, x**2, TWO), le(ZERO, x)]).values()
+    assert point**2 >= 2
+    assert point**3 <= fmpq(283, 100)
+    assert decide(node(op.NE, x**2, TWO), []) is False  # false, but at no rational point
+
+
+@pytest.mark.parametrize(
+    "term",
+    [x / x, x / 0, x ** number(-1), x**HALF, TWO**x, x + ZERO ** number(-1), node(op.CASES, x, le(x, ONE))],
+    ids=repr,
+)
+def test_what_may_be_undefined_is_not_proved_even_if_it_cancels(term):
+    assert decide(eq(term, term), []) is False
+    assert decide(eq(0 * term, ZERO), []) is False
+
+
+def test_cases_need_cover_only_the_domain():
+    sign = node(op.CASES, ONE, node(op.GT, x, ZERO), -ONE, node(op.LT, x, ZERO))
+    assert decide(eq(sign * x, node(op.ABS, x)), [node(op.NE, x, ZERO)]) is True
+    assert decide(eq(sign * x, node(op.ABS, x)), []) is False
+
+
+def test_other_symbols():
+    twin = next(s for k in range(999) if (s := symbol(f"t_{k}")).mask == x.mask)
+    for y in (symbol("y"), twin):
+        assert decide(eq(relu(x), relu(y)), []) is False
+        assert decide(eq(relu(x), x), [le(ZERO, y), le(ZERO, node(op.EXP, x))]) == {x: -1}
+
+
+def test_budgets():
+    assert decide(le(ZERO, x ** (number(10) ** 100)), []) is False
+    assert decide(le(x, x + number(10) ** (number(10) ** 10)), []) is False
+    u = x
+    for _ in range(60):
+        u = tent(u)
+    with pytest.raises(OutOfTime), time_limit(0.05):
+        decide(le(u, ONE), UNIT)
+
+
+def test_depth_needs_no_recursion():
+    u, steps = x, number(3000)
+    for k in reversed(range(3000)):
+        u, steps = relu(u + u) / 2, if_else(node(op.LT, x, number(k)), number(k), steps)
+    assert decide(eq(u, relu(x)), []) is True
+    assert decide(node(op.LT, x, steps), []) == {x: 3000}
+
+
+def test_plainest():
+    assert plainest((fmpq(1, 3), AFTER), (fmpq(1, 2), BEFORE)) == fmpq(2, 5)
+    assert plainest((fmpq(-1, 2), BEFORE), (fmpq(-1, 3), AFTER)) == fmpq(-1, 2)
+    assert plainest((fmpq(0), AFTER), END) == 1
+    assert plainest((fmpq(1), AFTER), (fmpq(1), AFTER)) is None
+
+
+def test_signs_count_multiplicities():
+    p = fmpq_poly([-2, 0, 0, 1]) ** 2 * fmpq_poly([-1, 1]) * fmpq_poly([1, -3, 0, 1])
+    assert [sign for _, sign in signs(p, START, END)] == [1, 0, -1, 0, 1, 0, -1, 0, -1, 0, 1]
+
+
+def random_claim(rng, degree):
+    """A claim and its hypotheses. Half compare a term with a rewriting of itself, which may have a slip."""
+    slip = rng.random() < 0.4
+
+    def constant():
+        return fraction(rng.randint(-3, 3), rng.choice([1, 1, 2]))
+
+    def condition(depth):
+        if depth and rng.random() < 0.3:
+            kind = rng.choice([op.AND, op.OR, op.IMPLIES, op.NOT])
+            return node(kind, *[condition(depth - 1) for _ in range(1 if kind == op.NOT else 2)])
+        return node(rng.choice(COMPARISONS), twins(depth)[0], constant())
+
+    def twins(depth):
+        if not depth:
+            u = rng.choice([x, x, constant() * x + constant(), x ** rng.randint(0, degree) - constant()])
+            return u, u + ONE / 100 if slip and rng.random() < 0.1 else u
+        (a, p), (b, q), c = twins(depth - 1), twins(rng.randrange(depth)), constant()
+        match rng.randrange(8):
+            case 0:
+                return relu(a), (p + node(op.ABS, p)) / 2
+            case 1:
+                return node(op.MAX, a, b, c), node(op.MAX, c, p + relu(q - p))
+            case 2:
+                return node(op.MIN, a, b), if_else(node(op.LT, p, q), p, q)
+            case 3:
+                first, second = condition(depth - 1), condition(0)
+                either = if_else(node(op.NOT, first), if_else(second, q, c), p)
+                return node(op.CASES, a, first, b, second, c, TRUE), either
+            case 4 if degree > 1 and depth == 1:
+                return a * b, q * p
+            case 5:
+                return node(op.ABS, a), relu(p) + relu(-p)
+        return a + c * b, q * c + p
+
+    a, b = twins(rng.randint(1, 3))
+    claim = node(rng.choice([op.EQ, op.LE, op.GE]), a, b) if rng.random() < 0.5 else condition(2)
+    return claim, [condition(rng.randrange(2)) for _ in range(rng.randrange(3))]
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_random_claims_against_z3(degree):
+    rng = random.Random(degree)
+    answers = []
+    for _ in range(150):
+        claim, hypotheses = random_claim(rng, degree)
+        answers.append(decide(claim, hypotheses))
+        assert agrees_with_z3(answers[-1], claim, hypotheses), (claim, hypotheses)
+    assert answers.count(False) <= 5
+    assert 40 < answers.count(True) < 125
