@@ -1,0 +1,169 @@
+"""Partial derivatives, gradients, Jacobians and Hessians."""
+
+from collections.abc import Callable, Sequence
+
+from symneuron.errors import Unsupported
+from symneuron.meaning.algebra import sized
+from symneuron.meaning.arrays import (
+    COLUMN,
+    ROW,
+    Array,
+    Value,
+    array,
+    delta,
+    entry_of,
+    entrywise,
+    height_of,
+    literal,
+    shape_of,
+)
+from symneuron.meaning.frame import Frame, Shift
+from symneuron.meaning.givens import Equation
+from symneuron.meaning.inference import guess
+from symneuron.meaning.names import split
+from symneuron.meaning.references import label_count, labels_of, member, position
+from symneuron.meaning.wording import described, text
+from symneuron.terms import Term, make, op
+from symneuron.terms.build import ONE, ZERO, mul, node, symbol
+from symneuron.terms.walk import depends_on, free_symbols, postorder, substitute
+
+Body = Callable[[Frame], Value]
+
+
+def partial_derivative(frame: Frame, t: Term) -> Value:
+    body, variables = t.args[0], t.args[1:]
+    givens = frame.context.givens
+    function = givens.defined.get(split(body.args[0] if body.op == op.APPLY else body)[0])
+    if function and function.parameters and body.op == op.APPLY and _is_at_point(frame, t, function):
+        frame = frame.given(dict(zip(function.parameters, map(frame.value, body.args[1:]), strict=False)))
+        body = make(op.APPLY, (body.args[0], *function.parameters), body.data)
+    elif variables:
+        _refuse_unknown_quantity(frame, body, variables)
+    if variables:
+        return _nested(frame, body, variables * 2 if t.data == "hessian" and len(variables) == 1 else variables)
+    if not function or not function.parameters:
+        raise Unsupported(f"{text(t)} does not name its variable; write it as a subscript, as in \\nabla_w")
+    parameters = function.parameters
+    if len(parameters) == 1:
+        return _nested(frame, body, parameters * (2 if t.data == "hessian" else 1))
+    orders = [(x, y) for x in parameters for y in parameters] if t.data == "hessian" else [(x,) for x in parameters]
+    cells = [_nested(frame, body, order) for order in orders]
+    if any(isinstance(cell, Array) for cell in cells):
+        raise Unsupported(f"{text(t)} does not name its variable; write it as a subscript, as in \\nabla_w")
+    return literal(len(parameters), len(cells) // len(parameters), [entry_of(cell, ONE, ONE) for cell in cells])
+
+
+def _is_at_point(frame: Frame, t: Term, function: Equation) -> bool:
+    """Whether this is ∇f(u) or ∇_w f(u): the gradient of f by its parameter, taken at u."""
+    arguments, variables = t.args[0].args[1:], [split(v)[0] for v in t.args[1:]]
+    if len(arguments) != len(function.parameters):
+        return False
+    reached = frame.context.givens.reach(free_symbols(*arguments))
+    if variables and not all(v in function.parameters and v not in reached for v in variables):
+        return False
+    if variables and t.data not in ("nabla", "hessian"):
+        raise Unsupported(f"{text(t)} may be zero, or a derivative of {text(function.name)} taken at that point")
+    return True
+
+
+def _refuse_unknown_quantity(frame: Frame, body: Term, variables: Sequence[Term]) -> None:
+    """dy/dx speaks of a y that depends on x, so it is not zero just because no given says how."""
+    name = split(body)[0]
+    givens = frame.context.givens
+    if name.op == op.SYMBOL and name not in givens.defined and name not in givens.entries and name not in frame.values:
+        for variable in variables:
+            if name not in free_symbols(variable):
+                raise Unsupported(f"no given says how {text(body)} depends on {text(variable)}; define it")
+
+
+def _nested(frame: Frame, body: Term, variables: Sequence[Term]) -> Value:
+    if not variables:
+        return sized(body, frame.value(body))
+    variable = variables[0]
+    across = variable.op == op.TRANSPOSE
+    variable = variable.args[0] if across else variable
+    name, written = split(variable)
+    if name.op != op.SYMBOL:
+        raise Unsupported(f"cannot differentiate by {text(variable)}; give it a name by a definition")
+    _refuse_implicit(frame, body, variable)
+    point = frame.value(variable)
+    if written or isinstance(point, Array) or name in frame.context.shapes:
+        return _by_shift(frame, lambda inner: _nested(inner, body, variables[1:]), body, variable, across)
+    inner, x = frame.binding(name)
+    value = _nested(inner, body, variables[1:])
+    _check_dependence(frame, body, name, point, value, x)
+    return entrywise(lambda entry: node(op.DERIVATIVE, entry, x, point), shape_of(value), value)
+
+
+def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, value: Value, x: Term) -> None:
+    """Question a derivative that is zero only because its variable does not occur."""
+    context, name = frame.context, split(variable)[0]
+    if name not in context.givens.defined and name not in context.survey.entries:
+        return
+    entry = entry_of(value, ROW, COLUMN)
+    if depends_on(entry, x):
+        return
+    if name in context.givens.defined and name not in frame.values:
+        shared = free_symbols(entry_of(point, ROW, COLUMN))
+        if any(s in shared and not s.data.startswith("#") for s in free_symbols(entry)):
+            raise Unsupported(f"{text(body)} is not written in terms of {text(variable)}, yet may change with it")
+    elif name is variable and name not in context.givens.declared and label_count(frame.root, name) is None:
+        guess(frame, [name], max(len(t.args) - 1 for t in context.survey.entries[name]))
+
+
+def _refuse_implicit(frame: Frame, body: Term, variable: Term) -> None:
+    """A recurrence that is not unfolded hides how its entries depend on the variable."""
+    givens, name = frame.context.givens, split(variable)[0]
+    recurrences = [e for entries in givens.entries.values() for e in entries]
+    if not givens.implicit and not recurrences:
+        return
+    reached = givens.reach(free_symbols(body))
+    for e in givens.implicit + recurrences:
+        if e.name not in reached or name not in givens.reach(e.needs) or (e.name is name and not e.labels):
+            continue
+        one_step = e in recurrences and e.name is name and variable in postorder(e.body)
+        if e in givens.implicit or (e.name in e.symbols and free_symbols(*e.labels) and not one_step):
+            raise Unsupported(
+                f"{text(e.statement)} does not say outright how {text(e.name)} depends on {text(variable)}"
+            )
+        if e.name not in givens.defined:
+            frame.context.watched[e.statement] = None
+
+
+def _by_shift(frame: Frame, evaluate: Body, body: Term, variable: Term, across: bool) -> Value:
+    """Add ε to one entry of the variable, and differentiate by ε at 0."""
+    name, written = split(variable)
+    count = label_count(frame, name)
+    count = len(written) if count is None else count
+    labels = labels_of(frame, name, written[:count])
+    point = member(frame, name, labels)
+    inner, (step, row, column, *places) = frame.placeholders([None] * (3 + count))
+    epsilon = symbol(f"#e{inner.level}")
+    inner.runs[epsilon] = inner.runs.pop(step)
+    rows, columns = shape_of(point)
+    unit = array(rows, columns, lambda i, j: mul([epsilon, *_hits((i, row, rows), (j, column, columns))]))
+    value = evaluate(inner.shifted(name, Shift(tuple(places), unit)))
+    _check_dependence(frame, body, variable, point, value, epsilon)
+
+    def slope(entry: Term, i: Term, j: Term) -> Term:
+        chosen = dict(zip((row, column, *places), (i, j, *labels), strict=True))
+        return node(op.DERIVATIVE, substitute(entry, chosen), epsilon, ZERO)
+
+    if written[count:] or not isinstance(point, Array):
+        at = position(frame, name, point, written[count:]) if written[count:] else (ONE, ONE)
+        return entrywise(lambda entry: slope(entry, *at), shape_of(value), value)
+    if not isinstance(value, Array):
+        if across:
+            return array(columns, rows, lambda i, j: slope(value, j, i))
+        return array(rows, columns, lambda i, j: slope(value, i, j))
+    if not value.is_vector or not point.is_vector:
+        raise Unsupported(
+            f"the derivative of {described(body, value)} by {described(variable, point)} has too many axes"
+        )
+    if value.rows is ONE and columns is ONE and not across:
+        return array(rows, value.length, lambda i, j: slope(value.component(j), i, i), height_of(value))
+    return array(value.length, point.length, lambda i, j: slope(value.component(i), j, j), height_of(value))
+
+
+def _hits(*axes: tuple[Term, Term, Term]) -> list[Term]:
+    return [delta(index, place) for index, place, size in axes if size is not ONE]

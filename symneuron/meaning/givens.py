@@ -1,0 +1,254 @@
+"""Sorting the givens into declarations, definitions and conditions."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from symneuron.meaning.names import shape_in, split
+from symneuron.meaning.sizes import at_most
+from symneuron.terms import Term, op
+from symneuron.terms.build import TRUE
+from symneuron.terms.walk import free_symbols, postorder
+
+_INEQUALITIES = op.LT | op.LE | op.GT | op.GE
+_SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "L", "T", "D")
+
+
+def conjuncts(statements: Iterable[Term]) -> list[Term]:
+    found: dict[Term, None] = {}
+    pending = list(statements)[::-1]
+    while pending:
+        t = pending.pop()
+        if t.op == op.AND:
+            pending += t.args[::-1]
+        elif t is not TRUE:
+            found[t] = None
+    return list(found)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """x_labels has these sizes: none for a scalar, one for a vector, two for a matrix."""
+
+    labels: tuple[Term, ...]
+    sizes: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """name_labels(parameters) = body"""
+
+    name: Term
+    labels: tuple[Term, ...]
+    parameters: tuple[Term, ...]
+    body: Term
+    statement: Term
+
+    @cached_property
+    def symbols(self) -> dict[Term, None]:
+        return free_symbols(self.body)
+
+    @cached_property
+    def needs(self) -> list[Term]:
+        """The symbols of the body that the left side does not bind."""
+        return [s for s in self.symbols if s not in self.labels and s not in self.parameters]
+
+
+def _equation(statement: Term) -> Equation | None:
+    if not statement.op & (op.EQ | op.DEFINE):
+        return None
+    left, body = statement.args
+    if left.op == op.APPLY and left.data:
+        return None
+    head, parameters = (left.args[0], left.args[1:]) if left.op == op.APPLY else (left, ())
+    name, labels = split(head)
+    if name.op != op.SYMBOL or not _distinct_symbols(parameters):
+        return None
+    return Equation(name, labels, parameters, body, statement)
+
+
+def _distinct_symbols(terms: Sequence[Term]) -> bool:
+    return all(t.op == op.SYMBOL for t in terms) and len(set(terms)) == len(terms)
+
+
+def subscript_letters(statement: Term) -> list[Term]:
+    """The free symbols that stand in a subscript."""
+    if not statement.mask & op.INDEX:
+        return []
+    subscripts = [s for t in postorder(statement, having=op.INDEX) if t.op == op.INDEX for s in t.args[1:]]
+    inside = free_symbols(*subscripts)
+    families = {t.args[0] for t in postorder(*subscripts, having=op.INDEX) if t.op == op.INDEX}
+    return [s for s in free_symbols(statement) if s in inside and s not in families]
+
+
+class Givens:
+    """The givens of a claim. `premises` are the claim's own, and define no function or family."""
+
+    def __init__(self, claim: Term, given: Sequence[Term], premises: Sequence[Term]) -> None:
+        self._claim = [claim, *premises]
+        self.statements = conjuncts([*given, *premises])
+        self.declared: dict[Term, Declaration] = {}
+        self.defined: dict[Term, Equation] = {}
+        self.entries: dict[Term, list[Equation]] = {}  # definitions of single entries, such as x_0 = a
+        self.conditions: list[Term] = []
+        self.implicit: list[Equation] = []  # conditions that look like definitions, such as recurrences
+        self._needed: set[Term] = set()
+        local = set(conjuncts(premises)).difference(conjuncts(given)) if premises else ()
+        self._equations = {
+            s: e for s in self.statements if (e := _equation(s)) and not (s in local and (e.labels or e.parameters))
+        }
+        for statement in self.statements:
+            equation = self._equations.get(statement)
+            if not (equation and self._define(equation)):
+                self.conditions.append(statement)
+            if statement.op == op.IN:
+                self._declare(*statement.args)
+
+    def _declare(self, element: Term, domain: Term) -> None:
+        name, labels = split(element)
+        if name.op == op.SYMBOL and (shape_in(domain) or not labels or domain.data == "R"):
+            known = self.declared.get(name)
+            if known is None or (shape_in(domain) and not known.sizes):
+                self.declared[name] = Declaration(labels, shape_in(domain))
+
+    def _define(self, e: Equation) -> bool:
+        """Take the equation as a definition, if it is one."""
+        left = e.labels + e.parameters
+        circular = e.name in e.symbols or (e.name in self._needed and e.name in self.reach(e.needs))
+        if self._is_general(e, left) and not circular:
+            if e.name in self.defined:
+                return False
+            self.defined[e.name] = e
+        elif self._is_entry(e) and self._is_general(e, e.parameters) and (not circular or self._looks_back(e)):
+            others = self.entries.setdefault(e.name, [])
+            if any(other.labels == e.labels for other in others):
+                return False
+            others.append(e)
+        else:
+            self.implicit.append(e)
+            return False
+        self._needed.update(e.needs)
+        return True
+
+    def _is_general(self, e: Equation, letters: Sequence[Term]) -> bool:
+        """Whether the letters stand for any value: f(a) = 0 and y_c = 1 may speak of one a or c."""
+        if not _distinct_symbols(letters):
+            return False
+        absent = [s for s in letters if s not in e.symbols and e.statement.op != op.DEFINE]
+        for s in absent:
+            through = any(s in self._equations_reach([other]) for other in e.needs)
+            elsewhere = s in e.parameters and any(
+                s in free_symbols(t) for t in self.statements if t not in self._equations
+            )
+            if not through and (s in self.particular or elsewhere):
+                return False
+        return True
+
+    def _is_entry(self, e: Equation) -> bool:
+        return bool(e.labels) and all(s in self.particular for s in free_symbols(*e.labels))
+
+    def _looks_back(self, e: Equation) -> bool:
+        """Whether the body needs only earlier entries of its own family, so that unfolding ends."""
+        own = [t for t in postorder(e.body, having=op.INDEX) if t.op == op.INDEX and t.args[0] is e.name]
+        earlier = all(
+            len(t.args) == len(e.labels) + 1 and at_most(t.args[1] + 1, e.labels[0]) and t.args[2:] == e.labels[1:]
+            for t in own
+        )
+        return earlier and e.name not in self.reach([s for s in e.needs if s is not e.name])
+
+    def _equations_reach(self, symbols: Iterable[Term]) -> dict[Term, None]:
+        """Like `reach`, before it is settled which equations define."""
+        found = dict.fromkeys(symbols)
+        pending = list(found)
+        while pending:
+            for e in self._by_name.get(pending.pop(), ()):
+                new = [s for s in e.needs if s not in found]
+                found.update(dict.fromkeys(new))
+                pending += new
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[Term, list[Equation]]:
+        found: dict[Term, list[Equation]] = {}
+        for e in self._equations.values():
+            found.setdefault(e.name, []).append(e)
+        return found
+
+    @cached_property
+    def in_claim(self) -> dict[Term, None]:
+        return free_symbols(*self._claim)
+
+    @cached_property
+    def counts(self) -> dict[Term, None]:
+        """The symbols in sizes and in the bounds of sums."""
+        ends: list[Term] = []
+        for t in postorder(*self._claim, *self.statements, having=op.RANGED | op.SET):
+            ends += t.args[2:] if t.op & op.RANGED else shape_in(t)
+        free = free_symbols(*self._claim, *self.statements) if ends else {}
+        return {s: None for s in free_symbols(*ends) if s in free}
+
+    @cached_property
+    def particular(self) -> set[Term]:
+        """The symbols that have one value throughout. Any other subscript letter in a given stands for all values."""
+        found = {*self._equations_reach(self.in_claim), *self.counts}
+        found.update(e.name for e in self._equations.values() if not e.labels and not e.parameters)
+        for t in self.statements:
+            if t.op & _INEQUALITIES:
+                low, high = t.args if t.op & (op.LT | op.LE) else t.args[::-1]
+                if low.op == op.SYMBOL:
+                    found.update(s for s in free_symbols(high) if s.data in _SIZE_LETTERS)
+        return found
+
+    @cached_property
+    def uses(self) -> list[Term]:
+        """Every entry of a family and every application of a function."""
+        kinds = op.INDEX | op.APPLY
+        return [t for t in postorder(*self._claim, *self.statements, having=kinds) if t.op & kinds]
+
+    def is_compared(self, name: Term) -> bool:
+        return any(t.op & (_INEQUALITIES | op.NE) and name in t.args for t in self.conditions)
+
+    def is_mentioned(self, name: Term, among: int = op.ALL) -> bool:
+        """Whether a plain condition of one of these kinds speaks of the symbol."""
+        return any(t.op & among and name in symbols for t, symbols in self._plain.items())
+
+    @cached_property
+    def _plain(self) -> dict[Term, dict[Term, None]]:
+        return {t: free_symbols(t) for t in self.conditions if not t.mask & (op.INDEX | op.APPLY | op.BINDERS)}
+
+    def ranges_of(self, letters: Collection[Term]) -> list[Term]:
+        """The conditions, such as 1 <= i <= n, that say which values these letters take."""
+        return [
+            t
+            for t, symbols in self._plain.items()
+            if any(s in letters for s in symbols)
+            and all(s in letters or s not in self._running for s in symbols)
+            and not (t.op == op.IN and shape_in(t.args[1]))
+        ]
+
+    @cached_property
+    def _running(self) -> set[Term]:
+        return {s for t in self.statements for s in subscript_letters(t) if s not in self.particular}
+
+    def _definitions(self, name: Term) -> Iterator[Equation]:
+        if name in self.defined:
+            yield self.defined[name]
+        yield from self.entries.get(name, ())
+
+    def needs(self, name: Term) -> list[Term]:
+        return [s for e in self._definitions(name) for s in e.needs]
+
+    def reach(self, symbols: Iterable[Term], known: Collection[Term] = ()) -> dict[Term, None]:
+        """The symbols and all that their definitions need, each after its own needs, stopping at `known` ones."""
+        order: dict[Term, None] = {}
+        seen = set()
+        pending = [(s, False) for s in symbols][::-1]
+        while pending:
+            s, ready = pending.pop()
+            if ready:
+                order[s] = None
+            elif s not in seen and s not in known:
+                seen.add(s)
+                pending.append((s, True))
+                pending += [(other, False) for other in self.needs(s)]
+        return order
