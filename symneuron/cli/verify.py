@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 
-from symneuron.verify import verify
+from symneuron.verifier import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

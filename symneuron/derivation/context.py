@@ -23,7 +23,7 @@ from symneuron.terms import Term, make, op
 from symneuron.terms.build import ZERO, all_of, node
 from symneuron.terms.walk import free_symbols
 from symneuron.verdict import Status, Verdict
-from symneuron.verify import verify
+from symneuron.verifier import verify
 
 Formula = Any  # LaTeX or plain text, a SymPy object, a Term or an integer
 

@@ -17,7 +17,7 @@ from symneuron.errors import SymneuronError
 from symneuron.notation import Reading
 from symneuron.terms import Term, op
 from symneuron.verdict import Status, Verdict
-from symneuron.verify import verify
+from symneuron.verifier import verify
 
 
 class FloatCheck:

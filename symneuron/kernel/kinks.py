@@ -26,6 +26,11 @@ def plus(form: Form, weight: Weight, other: Form) -> Form:
     return total
 
 
+def cost(form: Form) -> int:
+    """The work of copying a form, in units of handling a short one."""
+    return 1 + len(form) // 32
+
+
 def _add_to(total: Form, weight: Weight, other: Form) -> None:
     for key, value in other.items():
         value = total.get(key, 0) + weight * value
@@ -76,7 +81,7 @@ class Kinks:
 
     def _kink(self, kind: int, forms: list[Form]) -> int:
         self.kinks.append((kind, forms))
-        self.size += len(forms)
+        self.size += sum(map(cost, forms))
         return len(self.kinks) - 1
 
     def _read_node(self, t: Term) -> Form:

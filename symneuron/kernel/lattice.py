@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symneuron.kernel.kinks import Form, Kinks, plus
+from symneuron.kernel.kinks import Form, Kinks, cost, plus
 from symneuron.kernel.line import AFTER, BEFORE, END, START, plainest
 from symneuron.kernel.weights import ARITHMETIC, Undecided, Weight, Weights
 from symneuron.kernel.zero_one import MAX_TABLE_INPUTS, Diagrams, TruthTables
@@ -192,7 +192,7 @@ class _Lattice:
                 self.leaves.append(form)
             else:
                 kind, rivals = self._kinks[newest]
-                self._room -= len(rivals)
+                self._room -= len(rivals) * cost(form)
                 if self._room < 0:
                     raise Undecided
                 check_time()

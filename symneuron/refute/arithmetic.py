@@ -6,6 +6,7 @@ infinite ball only says that nothing is known of the number.
 
 from __future__ import annotations
 
+import math
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -14,7 +15,6 @@ from symneuron.refute.failures import Imprecise, Undecided, Undefined
 
 EXACT_BITS = 8192  # longer rationals become balls: FLINT cannot be interrupted, and squaring doubles the length
 ZERO, ONE, TWO, HALF = fmpq(0), fmpq(1), fmpq(2), fmpq(1, 2)
-ANY_REAL = arb(0, "inf")
 
 
 class Step:
@@ -73,14 +73,19 @@ NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY_SIGN = NEGATIVE | NULL | POSITIVE
 
 
+def any_real() -> arb:
+    """A new ball each time, for one ball object always stands for one number."""
+    return arb(0, math.inf)
+
+
 def ball(a: fmpq | arb | Ray) -> arb:
-    return a if isinstance(a, arb) else arb(a) if isinstance(a, fmpq) else ANY_REAL
+    return a if isinstance(a, arb) else arb(a) if isinstance(a, fmpq) else any_real()
 
 
 def standard_part(a: Value) -> Real:
     while isinstance(a, Dual):
         a = a.value
-    return ANY_REAL if isinstance(a, Ray) else a
+    return any_real() if isinstance(a, Ray) else a
 
 
 def is_zero(a: Value) -> bool:
@@ -103,7 +108,7 @@ def add(a: Value, b: Value) -> Value:
         return Dual(a.step, add(a.value, b), a.slope)
     assert not isinstance(b, Dual)
     if isinstance(a, Ray):
-        return ANY_REAL if isinstance(b, arb) else a.plus(b)
+        return any_real() if isinstance(b, arb) else a.plus(b)
     if isinstance(b, Ray):
         return add(b, a)
     return b if not a else a if not b else a + b
@@ -132,7 +137,7 @@ def multiply(a: Value, b: Value) -> Value:
             return Dual(a.step, multiply(a.value, b.value), slope)
         return Dual(a.step, multiply(a.value, b), multiply(a.slope, b))
     assert not isinstance(b, Dual)
-    return ANY_REAL if isinstance(a, Ray) or isinstance(b, Ray) else a * b
+    return any_real() if isinstance(a, Ray) or isinstance(b, Ray) else a * b
 
 
 def total(*terms: Value) -> Value:

@@ -9,7 +9,6 @@ from flint import fmpq
 
 from symneuron.refute import unknown_functions
 from symneuron.refute.arithmetic import (
-    ANY_REAL,
     NULL,
     ONE,
     Dual,
@@ -17,6 +16,7 @@ from symneuron.refute.arithmetic import (
     Step,
     Truth,
     Value,
+    any_real,
     certain,
     has_sign,
     integer,
@@ -153,12 +153,9 @@ class Machine:
         return self._binder(t, operands)
 
     def _entry(self, family: Term, subscripts: list[Value]) -> Value:
-        try:
-            return self.point.read((family, tuple([integer(s, "a subscript") for s in subscripts])))
-        except Undecided:
-            if not all(isinstance(s, fmpq | Ray) and is_integer(s) for s in subscripts):
-                raise
+        if self.point.settled and any(isinstance(s, Ray) for s in subscripts) and all(map(is_integer, subscripts)):
             return self.point.read_far(family, subscripts)
+        return self.point.read((family, tuple([integer(s, "a subscript") for s in subscripts])))
 
     def _apply(self, t: Term, arguments: list[Value]) -> Value:
         if t.args[0].op != op.SYMBOL:
@@ -269,7 +266,7 @@ class Machine:
 
     def _for_all_reals(self, at: Callable[[Value], Any], cost: int) -> Truth:
         self._spend(cost)
-        everywhere: Truth = need(at(ANY_REAL))
+        everywhere: Truth = need(at(any_real()))
         if everywhere is None:
             self._spend(7 * cost)
             if any(at(fmpq(k, 2)) is False for k in (0, 2, -2, 1, -1, 20, -20)):
@@ -283,7 +280,7 @@ class Machine:
             return True
         nearby = [self.bound.get(s) or self.point.values.get(s) for s in body.free]
         marks = [x for x in (*nearby, *body.constants.values()) if isinstance(x, fmpq) and x.q == 1 and abs(x) < 100]
-        self.point.source = None  # what is said of all entries would not hold of one drawn later
+        self.point.settled = True  # what is said of all entries would not hold of one drawn later
         reach = self.point.horizon() + max([abs(int(x.p)) for x in marks], default=0) + 2
         first = min(-reach, high) if isinstance(low, float) else low
         last = max(reach, low) if isinstance(high, float) else high

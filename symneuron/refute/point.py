@@ -31,26 +31,31 @@ def cell_of(term: Term) -> Cell:
 
 def exact(number: Number) -> Any:
     """A rational as FLINT's; a ball stays a ball."""
-    if isinstance(number, fmpq | arb):
+    if isinstance(number, fmpq):
         return number
+    if isinstance(number, arb):
+        return arb(number)  # a copy: two symbols given the same ball need not be equal
     return fmpq(number) if isinstance(number, int | fmpz) else fmpq(*number.as_integer_ratio())
 
 
 class Point:
-    """A cell with no value yet is asked of `source`, and kept. So `values` ends as a record of what was read.
+    """A cell with no value yet is asked of `source`, and kept.
 
-    Once there is no source, the other entries of a family in `tails` are start + slope·(sum of the subscripts).
+    A family in `slopes` has infinitely many entries to account for. Once the point is settled, those without a value
+    of their own are start + slope·(sum of the subscripts), where `start` is the family's cell with no subscripts.
     """
 
-    __slots__ = ("source", "tails", "values")
+    __slots__ = ("log", "settled", "slopes", "source", "values")
 
     def __init__(
         self,
         values: dict[Cell, fmpq],
         source: Callable[[Cell], fmpq] | None = None,
-        tails: Mapping[Term, tuple[fmpq, fmpq]] | None = None,
+        slopes: Mapping[Term, fmpq] | None = None,
+        settled: bool = False,
     ) -> None:
-        self.values, self.source, self.tails = values, source, tails or {}
+        self.values, self.source, self.slopes, self.settled = values, source, slopes or {}, settled
+        self.log: dict[Cell, fmpq] | None = None  # if a dict, it records the cells that are read
 
     @staticmethod
     def of(values: Mapping[Term, Number]) -> Point:
@@ -58,37 +63,33 @@ class Point:
 
     def read(self, cell: Cell) -> fmpq:
         value = self.values.get(cell)
-        if value is not None:
-            return value
-        if isinstance(cell, tuple) and self.is_settled(cell[0]):
-            start, slope = self.tails[cell[0]]
-            return start + slope * sum(cell[1])
-        if self.source is None:
-            raise Undecided(f"{owner(cell).data} has no value")
-        value = self.values[cell] = self.source(cell)
+        if value is None:
+            if self.settled and isinstance(cell, tuple) and cell[1] and cell[0] in self.slopes:
+                return self.read((cell[0], ())) + self.slopes[cell[0]] * sum(cell[1])
+            if self.source is None:
+                raise Undecided(f"{name_of(cell)} has no value")
+            value = self.values[cell] = self.source(cell)
+        if self.log is not None:
+            self.log[cell] = value
         return value
-
-    def is_settled(self, family: Term) -> bool:
-        return self.source is None and family in self.tails
 
     def read_far(self, family: Term, subscripts: list[Value]) -> Value:
         """The entries along a ray of subscripts, which must pass by every entry that has a value of its own."""
-        if not self.is_settled(family):
-            raise Undecided(f"{family.data} has no value for all subscripts")
+        if not self.settled or family not in self.slopes:
+            raise Undecided(f"{family.data} has no value for some subscripts")
         for cell in self.values:
             if isinstance(cell, tuple) and cell[0] is family and len(cell[1]) == len(subscripts):
                 pairs = zip(subscripts, cell[1], strict=True)
                 if all(signs(subtract(subscript, fmpq(k))) & NULL for subscript, k in pairs):
                     raise Undecided(f"cannot tell which entry of {family.data} is meant")
-        start, slope = self.tails[family]
-        return add(start, multiply(slope, total(*subscripts)))
+        return add(self.read((family, ())), multiply(self.slopes[family], total(*subscripts)))
 
     def horizon(self) -> int:
         """A bound on the subscripts of the entries that have values of their own."""
         return max([abs(k) for cell in self.values if isinstance(cell, tuple) for k in cell[1]], default=0)
 
     def changed(self, changes: Mapping[Cell, fmpq]) -> Point:
-        return Point({**self.values, **changes}, self.source, self.tails)
+        return Point({**self.values, **changes}, self.source, self.slopes, self.settled)
 
     def named(self) -> Named:
         """The values by name, as Python's numbers."""

@@ -145,7 +145,9 @@ def integral(
 
 
 def _constant(values: dict[Term, Any], t: Term) -> Any:
-    value = -values[t.args[0]] if t not in values and isinstance(values.get(t.args[0]), fmpq | arb) else values.get(t, t)
+    value = (
+        -values[t.args[0]] if t not in values and isinstance(values.get(t.args[0]), fmpq | arb) else values.get(t, t)
+    )
     if isinstance(value, fmpq | arb):
         return acb(value)
     if isinstance(value, bool):

@@ -1,0 +1,47 @@
+"""The threshold neuron.
+
+It fires when a weighted sum reaches zero. That is enough for AND but not for XOR, and it gives descent nothing to follow.
+"""
+
+from symneuron import Derivation, FloatCheck, theorem
+
+from .lazy import numeric
+
+STEP = r"H(z) = \begin{cases} 1 & z \ge 0 \\ 0 & \text{otherwise} \end{cases}"
+NEURON = r"f(x, y) = H(ux + vy + b)"
+STEP_IN_FLOATS = FloatCheck(lambda z: numeric.step(z), "H(z)", given=r"z \ne 0")
+
+
+@theorem("A step has no slope", "H'(z) = 0", [STEP, r"z \ne 0"], floats=STEP_IN_FLOATS)
+def step_is_flat() -> None:
+    """Away from the jump, no small change of a weight changes the output, so the gradient is zero."""
+
+
+@theorem("A step has no derivative at its jump", r"\lim_{h \to 0^-} \frac{H(h) - H(0)}{h} = \infty", STEP)
+def step_jumps(d: Derivation) -> None:
+    """At the only place where the output changes, the difference quotient has no finite limit."""
+    d.eq(r"\lim_{h \to 0^-} \frac{-1}{h}", "H is 0 to the left, and 1 at 0")
+    d.eq(r"\infty", "h is negative and small")
+
+
+@theorem("A threshold neuron computes AND", "H(2x + 2y - 3) = xy", [STEP, r"x \in \{0, 1\}", r"y \in \{0, 1\}"])
+def threshold_computes_and(d: Derivation) -> None:
+    """On bits, AND is the product. The weights 2, 2 and the bias −3 reach zero only when both bits are on."""
+    one_is_off, both_are_on = d.cases(r"x + y \le 1", "x + y > 1")
+    one_is_off.eq("0", "the sum is at most −1").eq("xy", "one factor is 0")
+    both_are_on.eq("1", "the sum is 1").eq("xy", "both factors are 1")
+
+
+@theorem(
+    "No threshold neuron computes XOR",
+    r"f(1, 1) = 1",
+    [STEP, NEURON, r"f(0, 0) < 1", "f(1, 0) > 0", "f(0, 1) > 0"],
+    floats=STEP_IN_FLOATS,
+)
+def no_threshold_computes_xor(d: Derivation) -> None:
+    """A neuron that agrees with XOR on the other three inputs fires on (1, 1), where XOR is 0."""
+    d.have("b < 0", "it is silent on (0, 0)")
+    d.start("u + v + b")
+    d.eq("(u + b) + (v + b) - b", "regroup")
+    d.ge("-b", "it fires on (1, 0) and on (0, 1)")
+    d.gt("0", "the bias is negative")

@@ -1,0 +1,69 @@
+"""Rigorous values of scalar terms at points made of floats."""
+
+from collections.abc import Sequence
+
+from flint import arb, fmpq
+
+from symneuron.refute import Evaluator, Point, Undecided, Undefined
+from symneuron.refute.point import exact
+from symneuron.terms import Term, op
+from symneuron.terms.precision import precision
+from symneuron.terms.walk import free_symbols, postorder
+
+Values = tuple[float, ...]  # one for each input entry
+
+
+def as_ball(value: fmpq | arb | bool) -> arb:
+    if isinstance(value, arb):
+        return value
+    with precision(128):
+        return arb(value)
+
+
+class Exact:
+    """A term as a function of the input entries."""
+
+    def __init__(self, term: Term, symbols: Sequence[Term]) -> None:
+        self.term, self._evaluator = term, Evaluator(term)
+        free = free_symbols(term)
+        self._read = [(k, symbol) for k, symbol in enumerate(symbols) if symbol in free]
+        self.uses = [k for k, _ in self._read]
+        self.size = len(postorder(term)) * (3 if term.mask & op.DERIVATIVE else 1)  # what an evaluation costs
+
+    def _point(self, values: Sequence[float | fmpq]) -> Point:
+        return Point({symbol: exact(values[k]) for k, symbol in self._read})
+
+    def enclosure(self, values: Sequence[float | fmpq], bits: int, tiny: int) -> arb:
+        """A ball with `bits` correct bits, or a radius below 2^tiny. Raises Undefined or Undecided."""
+        ball = as_ball(self._evaluator.accurate(self._point(values), bits, tiny))
+        if ball.rel_accuracy_bits() < bits and not ball.rad() < arb((1, tiny)):
+            raise Undecided("too much cancels for any precision tried")
+        return ball
+
+    def estimate(self, values: Sequence[float]) -> arb | None:
+        """The value, good enough to steer a search. It is a ball because it may lie outside any float's range."""
+        try:
+            return as_ball(self._evaluator(self._point(values), 128)).mid()
+        except (Undefined, Undecided):
+            return None
+
+    def holds(self, values: Sequence[float]) -> bool:
+        """Whether the statement is certainly true."""
+        try:
+            return self._evaluator(self._point(values)) is True
+        except (Undefined, Undecided):
+            return False
+
+
+def constant(term: Term) -> fmpq | arb | bool | None:
+    """The value of a term without variables, if it has one."""
+    if term.op == op.NUMBER:
+        return term.value
+    try:
+        return Evaluator(term)({})
+    except (Undefined, Undecided):
+        return None
+
+
+def moved(values: Sequence[float], k: int, x: float) -> Values:
+    return (*values[:k], x, *values[k + 1 :])

@@ -1,0 +1,128 @@
+"""Points worth trying: along lines through the domain, and scattered over it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from random import Random
+
+from symneuron.floats import landmarks
+from symneuron.floats.exact import Values, moved
+from symneuron.floats.formats import Scale
+from symneuron.floats.landmarks import PLAIN, approaching, beside, signed
+from symneuron.floats.target import Target
+from symneuron.floats.zeros import Switch, exponents_in, switches
+
+_MOST_SWITCHES = 64
+_CURVED_PER_LINE = 6  # each costs a scan and a bisection
+_GENERIC = (0.7, -1.3, 0.3, 1.9, -0.6, 1.1, -2.3)
+
+
+class Proposals:
+    def __init__(self, target: Target, constants: Sequence[float], random: Random) -> None:
+        """`constants` are the numbers that the implementation mentions."""
+        self.target, self.domain, self.form, self.random = target, target.domain, target.form, random
+        self.constants = [x for c in constants if abs(c) <= self.form.largest for x in beside(self.form, c)]
+        self._thresholds = [c for c in constants if abs(c) <= self.form.largest]
+        self._switches = [Switch(t, target.symbols) for t in switches(*target.entries)[:_MOST_SWITCHES]]
+        self._exponents = [Switch(t, target.symbols) for t in exponents_in(*target.entries)[:_MOST_SWITCHES]]
+        self.count = len(target.symbols)
+        # The first entry of each variable comes before the second of any.
+        order = {k: k - variable.places.start for variable in target.inputs for k in variable.places}
+        varying = [k for k, pieces in enumerate(self.domain.ranges) if pieces[0][0] < pieces[-1][1]]
+        self.axes = sorted(varying, key=order.__getitem__)
+
+    def plain(self, most: int) -> Iterator[Values | None]:
+        """Zeros, ones and the like, in every combination or in some."""
+        if len(PLAIN) ** self.count <= most:
+            yield from map(self.domain.near, product(PLAIN, repeat=self.count))
+            return
+        yield from (self.domain.near([x] * self.count) for x in PLAIN)
+        yield from (self.domain.near(self.random.choices(PLAIN, k=self.count)) for _ in range(most))
+
+    def bases(self) -> Iterator[Values]:
+        """Where the other inputs stand while one moves."""
+        generic = [_GENERIC[k % len(_GENERIC)] for k in range(self.count)]
+        first = [self.domain.around(generic, self.random), *[self.domain.near([x] * self.count) for x in (0, 1)]]
+        yield from (point for point in dict.fromkeys(first) if point)
+        yield from (point for point in islice(self.scattered(), 1000) if point)
+
+    def kinks(self, base: Values, k: int, curved: int = _CURVED_PER_LINE) -> list[float]:
+        """The formula's own special places on the line through `base` along the k-th axis."""
+        found = self.domain.edges(base, k)
+        for switch in self._switches:
+            if k in switch.affine and (switch.affine[k] or (curved := curved - 1) >= 0):
+                found += list(switch.crossings(base, k, self.domain.scales[k], hints=found))
+        return list(dict.fromkeys(found))
+
+    def _exponent_edges(self, base: Values, k: int, curved: int) -> Iterator[float]:
+        """Where an exponent, rather than the input itself, overflows or meets a threshold of the implementation."""
+        levels = signed(landmarks.exponents(self.form)[:3])
+        for switch in self._exponents:
+            if k in switch.affine and (switch.affine[k] or (curved := curved - 1) >= 0):
+                wanted = levels + self._thresholds[: 16 if switch.affine[k] else 4]
+                for x in switch.crossings(base, k, self.form, wanted):
+                    yield from (self.form.step(x, count) for count in (-3, 3))
+
+    def line(self, base: Values, k: int, most: int) -> list[Values]:
+        """Points along the k-th axis, the likeliest to fail first."""
+        scale, pieces = self.domain.scales[k], self.domain.ranges[k]
+        thorough = most >= 100
+        kinks = self.kinks(base, k, _CURVED_PER_LINE * thorough)
+        first = [x for kink in kinks for x in beside(scale, kink)] + self.constants + list(landmarks.edges(self.form))
+        first += self._exponent_edges(base, k, int(thorough))
+        rest = [x for kink in (*kinks[:8], *self._thresholds[:8]) for x in approaching(self.form, kink)]
+        rest += landmarks.grid(self.form)
+        for low, high in pieces[:4]:
+            if high - low < scale.largest:
+                rest += [low + (high - low) * self.random.random() for _ in range(128 // len(pieces[:4]))]
+
+        def allowed(places: list[float], count: int) -> list[float]:
+            members = dict.fromkeys(map(scale.round, places))
+            inside = [x for x in members if any(low <= x <= high for low, high in pieces)]
+            return inside if len(inside) <= count else self.random.sample(inside, count)
+
+        places = allowed(first, most * 2 // 3)
+        places += allowed(rest, most - len(places))
+        points = [self.domain.near(moved(base, k, x)) for x in places]
+        return [point for point in dict.fromkeys(points) if point]
+
+    def _size(self) -> float:
+        """A number of any size, though mostly of those that occur in practice."""
+        random = self.random
+        top = min(math.log2(self.form.largest) - 0.01, random.choice([4, 10, 10, 30, 70, 1024]))
+        bottom = max(math.log2(self.form.least), -random.choice([4, 4, 10, 30, 70, 1074]))
+        return float(random.choice([-1, 1]) * 2 ** random.uniform(bottom, top))
+
+    def _special(self, scale: Scale) -> float:
+        pools = [PLAIN, PLAIN, landmarks.edges(self.form), landmarks.edges(self.form)[:16], self.constants or PLAIN]
+        return scale.round(self.random.choice(self.random.choice(pools)))
+
+    def _group(self, count: int) -> list[float]:
+        """Entries that belong together: ordinary, of one size, in a tight cluster, or each on its own."""
+        random, kind = self.random, self.random.random()
+        if kind < 0.15:
+            return [random.gauss(0, 2) for _ in range(count)]
+        centre = self._special(self.form) if random.random() < 0.4 else self._size()
+        if kind < 0.3:
+            return [centre * random.uniform(-1.5, 1.5) for _ in range(count)]
+        if kind < 0.55:
+            spread = random.choice([0, 1, 3, 30, abs(centre) * 2 ** random.uniform(-self.form.digits, 0)])
+            signs = random.choice([(1,), (1,), (1, -1)])
+            return [random.choice(signs) * centre + spread * random.uniform(-1, 1) for _ in range(count)]
+        return [self._special(self.form) if random.random() < 0.45 else self._size() for _ in range(count)]
+
+    def scattered(self) -> Iterator[Values | None]:
+        random = self.random
+        while True:
+            if random.random() < 0.5:
+                wanted = self._group(self.count)
+            else:
+                wanted = [x for variable in self.target.inputs for x in self._group(len(variable.places))]
+            point = self.domain.around(wanted, random)
+            if point and self.axes and random.random() < 0.25:
+                k = random.choice(self.axes)
+                if kinks := self.kinks(point, k, curved=0):
+                    kink = random.choice(kinks)
+                    place = random.choice([kink, random.choice([kink, *approaching(self.form, kink)])])
+                    point = self.domain.near(moved(point, k, place))
+            yield point

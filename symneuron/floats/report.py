@@ -1,0 +1,154 @@
+"""What a check found, in words."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symneuron.floats.calling import name_of
+from symneuron.floats.formats import Format
+from symneuron.floats.judge import Judge
+from symneuron.floats.stable import Suggestion, suggestion
+from symneuron.floats.witness import Range
+from symneuron.notation import plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MEANINGS = {
+    "overflow": "a value on the way is too large for the format, though the result is not",
+    "underflow": "a value on the way is too small for the format, and loses its digits",
+    "cancellation": "rounding on the way loses digits that the result needs",
+    "wrong value": "more digits would not help; look for a clip, a threshold, a rounding or a slip in the formula",
+    "only in arrays": "the entry is right on its own, so it depends on its neighbours or on the array's length",
+    "low precision": "the result comes back in a narrower format than the inputs",
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    inputs: dict[str, Any]  # the simplest failing arguments: implementation(**inputs) shows the fault
+    index: tuple[int, ...]  # of the failing entry in the result
+    got: float
+    exact: float
+    ulps: float
+    allowed: float  # in ulps
+    kind: str  # one of _MEANINGS, or "raises", "wrong shape" or "wrong type"
+    problem: str  # what happened, if there was no result to compare
+    ranges: tuple[Range, ...]
+
+
+def _shown(form: Format, value: Any) -> str:
+    if np.ndim(value):
+        return f"[{', '.join([*(_shown(form, row) for row in value[:8]), *['…'] * (len(value) > 8)])}]"
+    return form.show(float(value))
+
+
+def _count(ulps: float) -> str:
+    return f"{ulps:,.0f}" if 100 <= ulps < 1e6 else f"{ulps:.2g}" if ulps >= 1e6 else f"{ulps:.3g}"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """True if the implementation kept within the bound at every point tried. That is evidence, not proof."""
+
+    failure: Failure | None
+    points: int  # how many were judged, not counting the examples of Hypothesis
+    undecided: int  # how many were left out because their exact value could not be worked out
+    judge: Judge = field(compare=False)  # the one that failed, or else the first
+
+    def __bool__(self) -> bool:
+        return self.failure is None
+
+    @property
+    def bound(self) -> str:
+        """Which bound was used."""
+        return str(self.judge.bound)
+
+    @cached_property
+    def suggestion(self) -> Suggestion | None:
+        """A stable form, proved equal to the formula and checked in floats."""
+        numerical = self.failure is not None and self.failure.kind not in ("wrong shape", "wrong type")
+        return suggestion(self.judge.target, self.judge.bound) if numerical else None
+
+    @property
+    def summary(self) -> str:
+        """The finding in one line."""
+        form, failure = self.judge.form, self.failure
+        if failure is None:
+            return f"passed at {self.points:,} {form.name} points, {self.bound}"
+        if failure.problem:
+            return f"{failure.problem} at {self._where(failure)}"
+        error = f" ({_count(failure.ulps)} ulps)" if math.isfinite(failure.ulps) else ""
+        got, exact = form.show(failure.got), form.show(form.round(failure.exact))
+        return f"{failure.kind} at {self._where(failure)}: got {got}, exact {exact}{error}"
+
+    def __repr__(self) -> str:
+        return f"<{name_of(self.judge.caller.implementation)}: {self.summary}>"
+
+    def __str__(self) -> str:
+        judge, form, request = self.judge, self.judge.form, self.judge.target.request
+        verb = "agrees with" if self else "fails against"
+        title = f"{name_of(judge.caller.implementation)} {verb} {plain(request.formula, 100)} in {form.name}"
+        rows = [("given", ", ".join(plain(h, 60) for h in request.given))]
+        if request.magnitudes:
+            rows.append(("inputs", "0, or from {:g} to {:g} in size".format(*request.magnitudes)))
+        if order := judge.caller.guessed_order():
+            rows.append(("called as", f"f({', '.join(order)})"))
+        if self.failure:
+            rows += self._findings(self.failure)
+        else:
+            rows.append(("tried", f"{self.points:,} points, under the {self.bound}"))
+            rows.append(("left out", f"{self.undecided:,} whose exact value stayed unknown" * bool(self.undecided)))
+        return "\n".join([title, *[f"  {label:10}{text}" for label, text in rows if text]])
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _where(self, failure: Failure) -> str:
+        inputs = ", ".join(f"{name} = {_shown(self.judge.form, x)}" for name, x in failure.inputs.items())
+        return (inputs or "its only point") + (f", entry {list(failure.index)}" if failure.index else "")
+
+    def _findings(self, failure: Failure) -> list[tuple[str, str]]:
+        form = self.judge.form
+        rows = [
+            ("at", self._where(failure)),
+            ("got", failure.problem or form.show(failure.got)),
+            ("exact", form.show(form.round(failure.exact))),
+        ]
+        if math.isfinite(failure.ulps):
+            rows.append(
+                ("error", f"{_count(failure.ulps)} ulps, where the {self.bound} allows {_count(failure.allowed)}")
+            )
+        if failure.kind in _MEANINGS:
+            rows.append(("fault", f"{failure.kind}: {_MEANINGS[failure.kind]}"))
+        for name in dict.fromkeys(part.name for part in failure.ranges):
+            parts = " and ".join(self._range(part) for part in failure.ranges if part.name == name)
+            others = ", the rest as above" if len(self.judge.target.symbols) > 1 else ""
+            rows.append(("fails for" if name == failure.ranges[0].name else "", parts + others))
+        if self.suggestion:
+            rows += [("try", str(self.suggestion)), ("", "(proved equal to the formula, and passes this check)")]
+        return rows
+
+    def _range(self, part: Range) -> str:
+        form, name = self.judge.form, part.name
+        if part.low == part.high:
+            return f"{name} = {form.show(part.low)}"
+        low, high = next(
+            ends for d in range(5, 18) if len(set(ends := (f"{part.low:.{d}g}", f"{part.high:.{d}g}"))) > 1
+        )
+        if part.high == form.largest:
+            text = f"every {name}" if part.low == -form.largest else f"{name} ≥ {low}"
+        else:
+            text = f"{name} ≤ {high}" if part.low == -form.largest else f"{low} ≤ {name} ≤ {high}"
+        return text + (f" ({math.floor(100 * part.share)}% of those tried)" if part.share < 1 else "")
+
+    def plot(self) -> Figure:
+        """The error against each input, at every point tried. Needs matplotlib."""
+        from symneuron.floats.plot import error_plot
+
+        return error_plot(self.judge, f"{name_of(self.judge.caller.implementation)}: {self.summary}")

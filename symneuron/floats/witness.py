@@ -1,0 +1,130 @@
+"""From one failing input to the simplest one, and to the ranges that fail around it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
+from random import Random
+
+from hypothesis import strategies as st
+
+from symneuron.floats.exact import Values, moved
+from symneuron.floats.formats import Format
+from symneuron.floats.judge import Judge
+from symneuron.floats.landmarks import PLAIN
+from symneuron.floats.proposals import Proposals
+from symneuron.floats.strategies import smallest
+
+_ROUND = [*PLAIN, *[sign * x for x in (3, 4, 5, 0.1, 10, 20, 30, 40, 50, 0.01, 100, 0.001, 1000) for sign in (1, -1)]]
+_MOST_AXES = 3
+_LONGEST_GAP = 6  # passing points in a row that do not split a range: rounding errors vanish now and then by luck
+
+
+def _complexity(form: Format, x: float) -> tuple[int, float, bool]:
+    if not x:
+        return 0, 0, False
+    digits = len(Decimal(form.show(x)).normalize().as_tuple().digits)
+    # A digit counts for as much as an exponent ten times as long.
+    return digits + (not 1e-30 < abs(x) < 1e30), abs(math.log(abs(x))) + (abs(x) < 1) / 100, x < 0
+
+
+def _ladder(form: Format, x: float) -> list[float]:
+    """Numbers that are simpler than x and may fail as it does, the simplest first, and x itself last."""
+    rungs = list(_ROUND)
+    if x:
+        decimal = Decimal(form.show(x))
+        for digits in range(1, len(decimal.as_tuple().digits)):
+            rungs += [float(Context(digits, way).plus(decimal)) for way in (ROUND_DOWN, ROUND_UP)]
+        power = decimal.adjusted()
+        nearer = [*range(min(abs(power), 20) + 1), *[abs(power) * k // 4 for k in (1, 2, 3, 4)], abs(power) + 1]
+        rungs += [math.copysign(float(f"1e{k if power > 0 else -k}"), x) for k in nearer] + [-x]
+    own = _complexity(form, x)
+    ranked = sorted((_complexity(form, y), y) for y in dict.fromkeys(map(form.round, rungs)))
+    return [y for complexity, y in ranked if complexity < own] + [x]
+
+
+def simplest(judge: Judge, values: Values, most: int, seed: int) -> Values:
+    """A failing point with short decimals near 1 in size, found by judging about `most` others."""
+    domain, form, limit = judge.target.domain, judge.form, len(judge.trials) + most
+
+    def complexity(point: Values) -> tuple[float, ...]:
+        return tuple(map(sum, zip(*[_complexity(form, x) for x in point], strict=True)))
+
+    def improves(point: Values | None) -> bool:
+        in_time = len(judge.trials) < limit or point in judge.trials
+        return point is not None and in_time and complexity(point) < complexity(values) and judge.fails(point)
+
+    def one_at_a_time() -> None:
+        nonlocal values
+        before = None
+        while before != values:
+            before = values
+            for k in range(len(values)):
+                candidates = (domain.near(moved(values, k, x)) for x in _ladder(form, values[k]))
+                values = next(filter(improves, candidates), None) or values
+            # Inputs that fail because they are close to each other have to move together.
+            for x in dict.fromkeys(values) if len(values) > 1 else ():
+                for y in _ladder(form, x)[:-1] if sum(abs(v - x) <= abs(x) / 100 for v in values) > 1 else ():
+                    if improves(
+                        point := domain.near([y + (v - x) if abs(v - x) <= abs(x) / 100 else v for v in values])
+                    ):
+                        values = point or values
+                        break
+
+    one_at_a_time()
+    if sum(x not in PLAIN for x in values) > 1 and len(judge.trials) < limit:
+        # Hypothesis also lowers several choices at once. Repeats of the last rung make its first draws fail.
+        ladders = [_ladder(form, x)[-30:] for x in values]
+        rungs = st.tuples(*[st.sampled_from(ladder + ladder[-1:] * (99 - len(ladder))) for ladder in ladders])
+        start = values
+        shrunk = smallest(rungs.map(domain.near), lambda point: point == start or improves(point), 10, seed)
+        values = shrunk or values
+        one_at_a_time()
+    return values
+
+
+@dataclass(frozen=True)
+class Range:
+    """An interval of one input, with the others as in the witness, in which most or all of the points tried fail."""
+
+    name: str
+    low: float
+    high: float
+    share: float  # of the points tried in it
+
+
+def ranges(judge: Judge, values: Values, constants: Sequence[float], most: int) -> list[Range]:
+    proposals = Proposals(judge.target, constants, Random(0))
+    axes = sorted(proposals.axes, key=lambda k: _complexity(judge.form, values[k]), reverse=True)[:_MOST_AXES]
+    found: list[Range] = []
+    for k in sorted(axes):
+        line = [values, *proposals.line(values, k, most // len(axes))]
+        places = sorted({point[k] for point in line if point == moved(values, k, point[k]) and judge(point)})
+        found += _failing_runs(judge, values, k, places)
+    return found
+
+
+def _failing_runs(judge: Judge, values: Values, k: int, places: list[float]) -> list[Range]:
+    domain = judge.target.domain
+
+    def fails(x: float) -> bool:
+        point = moved(values, k, x)
+        return domain.near(point) == point and judge.fails(point)
+
+    def edge(inside: int, outside: int) -> float:
+        if not 0 <= outside < len(places):
+            return places[inside]
+        return domain.scales[k].bisect(places[inside], places[outside], fails, steps=20)
+
+    runs: list[list[int]] = []
+    for i in (i for i, x in enumerate(places) if fails(x)):
+        if runs and i - runs[-1][-1] <= _LONGEST_GAP:
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    largest = sorted(runs, key=lambda run: (not places[run[0]] <= values[k] <= places[run[-1]], -len(run)))[:3]
+    name = judge.target.label(k)
+    return [
+        Range(name, edge(run[0], run[0] - 1), edge(run[-1], run[-1] + 1), len(run) / (run[-1] - run[0] + 1))
+        for run in sorted(largest)
+    ]

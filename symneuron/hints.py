@@ -1,0 +1,135 @@
+"""What would make a refuted claim true. Each guess is decided like any claim, and only proved ones are told."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, combinations, islice
+
+from flint import arb, fmpq
+
+from symneuron.errors import OutOfTime, SymneuronError
+from symneuron.meaning import formula, problem
+from symneuron.notation import Reading, plain
+from symneuron.refute import NoValue, Point, evaluate
+from symneuron.tactics.decision import decide
+from symneuron.terms import Term, make, number, op
+from symneuron.terms.build import ONE, TWO, ZERO, add, mul, node
+from symneuron.terms.clock import time_limit
+from symneuron.terms.precision import precision
+from symneuron.terms.walk import exceeds, free_symbols, postorder
+
+Guess = tuple[str, Term, tuple[Term, ...]]  # what to tell, the new claim, and hypotheses to add
+
+_MOST_HINTS = 2
+_MOST_GUESSES = 120
+_MOST_NODES = 150
+_LIMIT_S = 3.0
+_REVERSED = {op.LT: op.GT, op.GT: op.LT, op.LE: op.GE, op.GE: op.LE}
+_WEAKER = {op.LT: op.LE, op.GT: op.GE}
+
+
+def repairs(reading: Reading) -> tuple[str, ...]:
+    claim = reading.claim
+    if not claim.op & (op.COMPARISONS | op.APPROX) or exceeds(claim, _MOST_NODES):
+        return ()
+    found = []
+    with suppress(OutOfTime), time_limit(_LIMIT_S):
+        for guesses in (chain(_whole_side(reading), _local_slips(claim)), _restrictions(reading)):
+            for text, changed, extra in islice(guesses, _MOST_GUESSES):
+                try:
+                    proved = decide(problem(changed, reading.given + extra), patience=2).proof
+                except OutOfTime:
+                    raise
+                except (SymneuronError, RecursionError):
+                    continue
+                if proved:
+                    found.append(text)
+                    break
+    return tuple(found[:_MOST_HINTS])
+
+
+def _whole_side(reading: Reading) -> Iterator[Guess]:
+    claim = reading.claim
+    left, right = claim.args
+    if claim.op in _WEAKER:
+        yield f"true with {'≤' if claim.op == op.LT else '≥'}: the two sides can be equal", node(_WEAKER[claim.op], left, right), ()
+    if claim.op in _REVERSED:
+        yield "the inequality is the wrong way round", node(_REVERSED[claim.op], left, right), ()
+        return
+    yield from _right_value(reading)
+    yield "the right side has the wrong sign", node(claim.op, left, -right), ()
+    sizes = [t.args[3] for t in postorder(claim, having=op.SUM) if t.op == op.SUM and t.args[3].op == op.SYMBOL]
+    for factor in dict.fromkeys([TWO, number(4), number(3), *sizes]) if claim.op == op.EQ else ():
+        for wording, scaled in (("too small", factor * right), ("too large", right / factor)):
+            yield f"off by a factor of {plain(factor)}: the right side is {wording}", node(op.EQ, left, scaled), ()
+
+
+def _right_value(reading: Reading) -> Iterator[Guess]:
+    """For a computation, the left side to as many places as the right side has."""
+    left, right = reading.claim.args
+    literal = right.args[0] if right.op == op.NEG else right
+    if not literal.op & (op.NUMBER | op.DECIMAL):
+        return
+    try:
+        value = evaluate(formula(left, reading.given).entry, Point.of({}), 256)
+    except (SymneuronError, NoValue, KeyError):
+        return
+    if isinstance(value, fmpq) and value.height_bits() < 16 and reading.claim.op == op.EQ:
+        yield f"the value is {value}", node(op.EQ, left, number(value)), ()
+    places = min(literal.data[1], 30) if literal.op == op.DECIMAL else 3
+    with precision(256):
+        ball = arb(value)
+        digits = (ball * 10**places + fmpq(1, 2)).floor().unique_fmpz() if abs(ball) < 10**30 else None
+    if digits is not None:
+        size = make(op.DECIMAL, (), (abs(int(digits)), places))
+        rounded = -size if digits < 0 else size
+        yield f"the value is ≈ {plain(rounded)}", node(op.APPROX, left, rounded), ()
+
+
+def _local_slips(claim: Term) -> Iterator[Guess]:
+    """One small change to one part, the right side first."""
+    for k in (1, 0):
+        for side in _variants(claim.args[k]):
+            changed = make(claim.op, (claim.args[0], side) if k else (side, claim.args[1]))
+            yield f"true with {plain(side, 120)} on the {'right' if k else 'left'}", changed, ()
+
+
+def _variants(t: Term) -> Iterator[Term]:
+    yield from _slips(t)
+    parts = 1 if t.op & (op.BINDERS | op.PARTIAL | op.NORM) else 0 if t.op & (op.INDEX | op.APPLY) else len(t.args)
+    for k in range(parts):
+        if not t.args[k].op & op.STATEMENTS:
+            yield from (make(t.op, (*t.args[:k], part, *t.args[k + 1 :]), t.data) for part in _variants(t.args[k]))
+
+
+def _slips(t: Term) -> Iterator[Term]:
+    args = t.args
+    if t.op == op.ADD:
+        for k, term in enumerate(args):
+            yield add([*args[:k], term.args[0] if term.op == op.NEG else -term, *args[k + 1 :]])
+    elif t.op & (op.NEG | op.TRANSPOSE):
+        yield args[0]
+    elif t.op == op.MUL:
+        yield from (mul([*args[:k], node(op.TRANSPOSE, f), *args[k + 1 :]]) for k, f in enumerate(args) if f.op == op.SYMBOL)
+        yield mul(reversed(args))
+    elif t.op == op.NUMBER and t.value.denominator == 1:
+        yield from (number(value) for value in (t.value + 1, t.value - 1, 2 * t.value) if value > 0)
+    elif t.op == op.INDEX and len(args) == 3:
+        yield make(op.INDEX, (args[0], args[2], args[1]), t.data)
+    elif t.op & (op.EXP | op.SIGMOID | op.RELU) and args[0].op != op.NEG:
+        yield make(t.op, (-args[0],), t.data)
+    elif t.op == op.DIV:
+        yield args[1] / args[0]
+
+
+def _restrictions(reading: Reading) -> Iterator[Guess]:
+    """One more hypothesis, the weakest first."""
+    arrays = {h.args[0]: h.args[1].args for g in reading.given for h in postorder(g) if h.op == op.IN and h.args[1].data == "R"}
+    heads = [t.args[0] for t in postorder(reading.claim) if t.op & (op.INDEX | op.APPLY)]
+    names = [s for s in free_symbols(reading.claim, *reading.given) if s not in heads][:6]
+    scalars = [s for s in names if not arrays.get(s)]
+    tests = ((op.NE, ZERO), (op.GE, ZERO), (op.GT, ZERO), (op.LE, ZERO), (op.GE, ONE), (op.LE, ONE), (op.GE, -ONE))
+    conditions = [node(test, x, bound) for test, bound in tests for x in scalars]
+    conditions += [node(test, a, b) for a, b in combinations(scalars, 2) for test in (op.LE, op.GE)]
+    conditions += [node(op.EQ, s, node(op.TRANSPOSE, s)) for s in names if len(arrays.get(s, ())) == 2]
+    for condition in conditions:
+        yield f"holds if {plain(condition)}", reading.claim, (condition,)

@@ -1,0 +1,109 @@
+"""The rules of analysis: closed_forms, mean_value, boxes, smooth. Each returns a Reduction or raises Refused."""
+
+from flint import arb, fmpq
+
+from symneuron.kernel import order, signs
+from symneuron.kernel.closed_forms import Adviser, Closer, between
+from symneuron.kernel.defined import conditions, is_continuous
+from symneuron.kernel.derivative import agreement, slope, smooth_at
+from symneuron.kernel.enclosure import ball
+from symneuron.kernel.limits import limit
+from symneuron.kernel.rules import definedness, sides
+from symneuron.kernel.signs import COMPARISON, SIGNS, ZERO_SIGN
+from symneuron.kernel.step import Goal, Reduction, Refused, _reduces, require
+from symneuron.terms import Term, op
+from symneuron.terms.build import FALSE, TRUE, ZERO, is_infinite, node
+from symneuron.terms.clock import check_time
+from symneuron.terms.precision import precision
+from symneuron.terms.walk import depends_on, postorder, substitute
+
+_MOST_DIMENSIONS = 3
+
+
+def closed_forms(goal: Goal, adviser: Adviser) -> Reduction:
+    """Replace limits, integrals and series by their values. The new claim is true at exactly the same points."""
+    applied = postorder(goal.claim, having=op.APPLY)
+    smooth = frozenset(t.args[0] for t in applied if t.op == op.APPLY and any(t.data or ()))
+    claim = Closer(adviser, smooth).statement(goal.context, goal.claim)
+    require(claim is not goal.claim, "no closed form was found")
+    return _reduces("closed form", goal, [goal.then(claim)], "work out the limits and integrals")
+
+
+def mean_value(goal: Goal, f: Term, t: Term, point: Term, anchor: Term, side: int, strict: bool) -> Reduction:
+    """The claim compares f(point) with 0. It holds at the anchor, and f moves the right way from there.
+
+    The point lies above the anchor (side 1) or below it (-1). Where f is undefined at the anchor, its limit serves.
+    With `strict` the slope never vanishes, so f may start at 0 even if the claim is strict.
+    """
+    context = goal.context
+    left, right = sides(goal)
+    wanted = SIGNS[goal.claim.op]
+    require(wanted != signs.NONZERO and side in (1, -1), "the claim is no equation or inequality")
+    unmentioned = not any(depends_on(u, t) for u in (goal.claim, point, anchor, *goal.hypotheses))
+    require(t.op == op.SYMBOL and unmentioned, "the variable is not new")
+    require(is_continuous(f, t) and not f.mask & op.APPLY, "the function may jump")
+    require(context.is_total(point) and context.is_total(anchor), "an end may be undefined")
+    require(not is_infinite(point), "the point is no number")
+    low, high = (anchor, point)[::side]
+    require(context.holds(node(op.LT, low, high)), "the point may be on the other side")
+    at_point = substitute(f, {t: point})
+    require(context.is_total(at_point) and context.holds(node(op.EQ, at_point, left - right)), "this is not the claim")
+
+    start = None if is_infinite(anchor) else substitute(f, {t: anchor})
+    if start is None or not context.is_total(start):
+        start = limit(context, f, t, anchor, side)
+    loose = wanted | ZERO_SIGN
+    begins = node(COMPARISON[loose if strict else wanted], start, ZERO)
+    moves = node(COMPARISON[wanted & signs.NONZERO if strict else loose], side * slope(f, t), ZERO) if wanted != ZERO_SIGN else node(op.EQ, slope(f, t), ZERO)
+    inside = goal.then(TRUE, *between(t, low, high))
+    subgoals = [goal.then(begins), *definedness(inside, f)]
+    inside = inside.then(TRUE, *conditions(f))
+    subgoals += [inside.then(c) for c in smooth_at(f, t, kinks=True) if not inside.context.holds(c)]
+    return _reduces("mean value", goal, [*subgoals, inside.then(moves)], "by the sign of the derivative, from {}", anchor)
+
+
+def boxes(goal: Goal, most: int) -> Reduction:
+    """An inequality holds, with room to spare, on each of at most `most` boxes that cover the hypotheses."""
+    left, right = sides(goal)
+    gap, wanted = left - right, SIGNS[goal.claim.op]
+    unknowns = [t for t in postorder(gap, having=op.SYMBOL, closed=op.INDEX) if t.op & (op.SYMBOL | op.INDEX)]
+    require(len(unknowns) <= _MOST_DIMENSIONS and not gap.mask & op.BINDERS, "there are too many variables")
+    waiting = [[_range(goal, u) for u in unknowns]]
+    for _ in range(most):
+        check_time()
+        box = waiting.pop()
+        with precision(64):
+            value = ball(gap, {u: arb(a).union(arb(b)) for u, (a, b) in zip(unknowns, box, strict=True)})
+            sign = signs.POSITIVE if value > 0 else signs.NEGATIVE if value < 0 else 0
+        if not sign & wanted:
+            require(box and not sign, "it fails on a box")
+            k = max(range(len(box)), key=lambda k: box[k][1] - box[k][0])
+            a, b = box[k]
+            require(b - a > fmpq(1, 1 << 24), "it is too tight for boxes")
+            waiting += [[*box[:k], half, *box[k + 1 :]] for half in ((a, (a + b) / 2), ((a + b) / 2, b))]
+        elif not waiting:
+            return _reduces("boxes", goal, [], "by interval arithmetic on small pieces", trusts="Arb")
+    raise Refused("it is too tight for boxes")
+
+
+def _range(goal: Goal, unknown: Term) -> tuple[fmpq, fmpq]:
+    p = goal.context.normal(unknown)
+    low, high = (any(p) and order.bounds(goal.context, p)) or (None, None)
+    if not low or not high:
+        raise Refused("a variable is unbounded")
+    return low[0], high[0]
+
+
+def smooth(goal: Goal, with_kinks: bool) -> Reduction:
+    """A derivative exists where nothing in it has a kink or, `with_kinks`, where its two one-sided values agree."""
+    require(goal.claim.op == op.DEFINED and goal.claim.args[0].op == op.DERIVATIVE, "no derivative is in question")
+    d = body, x, point = goal.claim.args[0].args
+    inner = [t for t in postorder(body, having=op.DERIVATIVE) if t.op == op.DERIVATIVE]
+    require(not (with_kinks and inner), "only a first derivative may have kinks")
+    while body.op == op.DERIVATIVE and body.args[1:] == (x, x):
+        body = body.args[0]
+    needs = [*conditions(body), *smooth_at(body, x, with_kinks)]
+    require(FALSE not in needs, "it may not be smooth")
+    needs = [substitute(c, {x: point}) for c in needs] + [agreement(node(op.DERIVATIVE, *d))] * with_kinks
+    subgoals = [*definedness(goal, point), *(goal.then(c) for c in needs)]
+    return _reduces("smooth", goal, subgoals, "it is differentiable there")

@@ -1,0 +1,2 @@
+def latex(t): return repr(t)
+def plain(t, limit=None): return repr(t)

@@ -1,0 +1,185 @@
+"""How formulas use their letters, surveyed before parsing: the evidence for telling f(x) from a(b + c)."""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+from symneuron.notation import vocabulary as known
+from symneuron.notation.names import GREEK, upright
+from symneuron.notation.scope import Scope
+from symneuron.notation.tokens import Tokens
+
+DIFFERENTIALS = frozenset(["d", r"\mathrm{d}"])
+_REDEFINABLE = ("gelu", "silu", "softplus", "clip", "indicator")
+_GLUED = re.compile(rf"([A-Za-z]{{1,2}}?)(ln|log|exp|sqrt|relu|ReLU|tanh|sin|cos|max|min|{'|'.join(GREEK)})")
+_GLUED_ARGUMENT = re.compile(r"(ln|log|exp|tanh|sin|cos)([a-z])")
+
+
+class Usage:
+    """Each set holds names, with "_" appended where they carry a subscript: f_0 may be a number beside f(x)."""
+
+    def __init__(self, texts: Sequence[Tokens], scope: Scope) -> None:
+        self.bare: set[str] = set()  # used as a value
+        self.called: set[str] = set()  # written f(x, y), f'(x) or f(x) = ...
+        self.enclosing: set[str] = set()  # before a bracket that would be pointless in a product, as in u(x)
+        self.declared: set[str] = set()  # given a value or a set
+        self.redefined: set[str] = set()  # functions that a hypothesis defines
+        self.arrays: set[str] = set()
+        self.free: set[str] = set()  # seen outside any sum over them
+        for tokens in texts:
+            if "word" in tokens.kinds:
+                _resolve_words(tokens, texts, scope)
+        for tokens in texts:
+            self._survey(tokens)
+
+    def _survey(self, tokens: Tokens) -> None:
+        kinds, values = tokens.kinds, tokens.values
+        seen: set[str] = set()
+        if tokens.is_given and (kinds[0] == "name" or known.FUNCTIONS.get(values[0][8:-1].lower()) in _REDEFINABLE):
+            self._note_definition(tokens)
+        for at in [at for at, kind in enumerate(kinds) if kind == "name"]:
+            name, after = values[at], at + 1
+            if name not in seen:
+                seen.add(name)
+                if not {"sum", "prod"} & {kinds[at - 2], kinds[at - 3]}:
+                    self.free.add(name)
+            primed = False
+            while kinds[after] in ("_", "^", "'"):
+                if kinds[after] == "'":
+                    primed, after = True, after + 1
+                elif kinds[after] == "_" or name == r"\sigma" or kinds[after + 2] in ("(", "'"):
+                    name += "_" * (kinds[after] == "_")
+                    after = tokens.mates.get(after + 1, after + 1) + 1
+                else:
+                    break
+            if kinds[after] == "(":
+                close = tokens.mates[after]
+                lone = is_lone(tokens, after)
+                if primed or after in tokens.commas or (lone and at == 0 and kinds[close + 1] in ("=", ":=")):
+                    self.called.add(name)
+                elif lone:
+                    self.enclosing.add(name)
+            elif kinds[at - 1] == "partial" or (kinds[at - 1] == "{" and kinds[at - 2] == "partial"):
+                if name in ("e", r"\pi"):
+                    self.declared.add(name)
+            elif not (primed or kinds[at - 1] == "nabla" or values[at - 1] in DIFFERENTIALS or _is_mark(tokens, at)):
+                self.bare.add(name)
+                if kinds[after] == "in":
+                    self._note_membership(tokens, at, after)
+
+    def _note_definition(self, tokens: Tokens) -> None:
+        kinds, values = tokens.kinds, tokens.values
+        if kinds[1] in ("=", ":="):
+            self.declared.add(values[0])
+        elif kinds[1] == "(" and kinds[(close := tokens.mates[1]) + 1] in ("=", ":="):
+            # σ(z) = p says something about z; σ(z) = max(0, z) says what σ is.
+            listed = set(kinds[2:close]) <= {"name", ","}
+            is_builtin = kinds[0] == "function" or values[0] in (r"\sigma", r"\Phi")
+            if listed and (values[2] in values[close:] or not is_builtin):
+                self.redefined.add(values[0])
+
+    def _note_membership(self, tokens: Tokens, at: int, sign: int) -> None:
+        names = [tokens.values[at]]
+        while tokens.kinds[at - 1] == "," and tokens.kinds[at - 2] == "name" and tokens.kinds[at - 3] in (",", "eof"):
+            at -= 2
+            names.append(tokens.values[at])
+        self.declared.update(names if sign == at + 2 * len(names) - 1 else [names[0] + "_"])
+        if tokens.kinds[sign + 2] == "^":
+            self.arrays.update(names)
+
+
+def is_lone(tokens: Tokens, bracket: int) -> bool:
+    """Whether the bracket holds one symbol, perhaps with a subscript, or one numeral."""
+    kinds, at = tokens.kinds, bracket + 1
+    if kinds[at] == "name" and kinds[at + 1] == "_":
+        at = tokens.mates.get(at + 2, at + 2)
+    return kinds[bracket + 1] in ("name", "number") and tokens.mates[bracket] == at + 1
+
+
+def _is_mark(tokens: Tokens, at: int) -> bool:
+    """Whether this is the T of x^T, which says nothing about T being a number. That of a sum's bound does."""
+    if tokens.values[at] != "T":
+        return False
+    kinds = tokens.kinds
+    hat = at - 2 if kinds[at - 1] == "{" and kinds[at + 1] == "}" else at - 1
+    if kinds[hat] != "^":
+        return False
+    return not {"sum", "prod", "int"} & {kinds[k - 2] for k in range(max(0, hat - 12), hat) if _ends(tokens, k, hat)}
+
+
+def _ends(tokens: Tokens, script: int, at: int) -> bool:
+    return tokens.kinds[script - 1] == "_" and tokens.mates.get(script, script) + 1 == at
+
+
+def suggestion(word: str, cutoff: float = 0.7) -> str | None:
+    """The built-in function that `word` may be a misspelling of."""
+    close = difflib.get_close_matches(word.lower()[:40], sorted(known.FUNCTIONS), 1, cutoff)
+    return close[0] if close else None
+
+
+def looks_like_word(letters: str) -> bool:
+    """Tell `loss` from `abcd`, `ywx` and `XWWX`."""
+    if letters in known.WORDS:
+        return True
+    in_order = list(letters) == sorted(letters)
+    return len(letters) >= 4 and not in_order and letters[1:3].islower() and bool(re.search("[aeiou]", letters))
+
+
+def _resolve_words(tokens: Tokens, texts: Sequence[Tokens], scope: Scope) -> None:
+    """Turn each run of letters into one name, or into one name a letter."""
+    result: list[tuple[str, str, int, int]] = []
+    for at, token in enumerate(zip(tokens.kinds, tokens.values, tokens.starts, tokens.ends, strict=True)):
+        if token[0] != "word":
+            result.append(token)
+            continue
+        start = token[2]
+        parts = _parts(tokens, at, texts, scope)
+        for part in parts:
+            end = token[3] if len(parts) == 1 else min(start + len(part), token[3])
+            if len(part) == 1 or part in GREEK:
+                result.append(("name", part if len(part) == 1 else f"\\{part}", start, end))
+            elif part in ("const", "constant"):
+                result.append(("prose", part, start, end))
+            else:
+                is_function = part.lower() in known.FUNCTIONS or part.lower() in known.FOREIGN_FUNCTIONS
+                result.append(("function" if is_function else "name", upright(part), start, end))
+            start = end
+    tokens.replace(result)
+
+
+def _parts(tokens: Tokens, at: int, texts: Sequence[Tokens], scope: Scope) -> list[str]:
+    word, kinds = tokens.values[at], tokens.kinds
+    name, bracket = upright(word), kinds[at + 1] == "("
+    if name in scope.functions or name in scope.variables or name in scope.arrays or word in known.WORDS:
+        return [word]
+    if len(word) > 2 and word.lower() in known.FOREIGN_FUNCTIONS:
+        return [word]
+    if word[0] == "d" and (word[1:] in known.WORDS or word[1:] in GREEK):
+        return ["d", word[1:]]
+    if (glued := _GLUED.fullmatch(word)) and (len(glued[1]) == 1 or len(glued[2]) > 3):
+        return [*glued[1], glued[2]]
+    if glued := _GLUED_ARGUMENT.fullmatch(word):
+        if not bracket:
+            return [glued[1], glued[2]]
+    elif len(word) == 2 or kinds[at - 1] in ("_", "^"):
+        return list(word)
+    if not bracket:
+        return [word] if looks_like_word(word) and scope.choose("word", word, True) else list(word)
+    if any(_defines(text, word) for text in texts) or scope.words_are_functions:
+        return [word]
+    others = {value for text in texts for kind, value in zip(text.kinds, text.values, strict=True) if kind == "name"}
+    others |= {letter for value in tokens.values if value != word and len(value) <= 3 for letter in value}
+    if not looks_like_word(word) and all(c in others or c in scope.variables for c in word[:-1]):
+        return list(word)
+    meant = suggestion(word)
+    advice = f"did you mean '{meant}'?" if meant else f"define it with '{word}(x) = ...', or put * in a product"
+    raise tokens.error(f"unknown function '{word[:40]}' ({advice})", at)
+
+
+def _defines(tokens: Tokens, word: str) -> bool:
+    """Whether the formula is word(x, y) = ..., unless that looks like a slip of the fingers."""
+    if tokens.values[0] not in (word, upright(word)) or tokens.kinds[1] != "(":
+        return False
+    close = tokens.mates[1]
+    listed = set(tokens.kinds[2:close]) <= {"name", "word", ","}
+    return listed and tokens.kinds[close + 1] in ("=", ":=") and (tokens.is_given or not suggestion(word))

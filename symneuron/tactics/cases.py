@@ -1,0 +1,94 @@
+"""Which case split would simplify a goal."""
+
+from collections.abc import Iterator
+
+from symneuron.kernel import Goal, signs
+from symneuron.kernel import polynomial as poly
+from symneuron.kernel.context import Context
+from symneuron.kernel.signs import NONZERO, ZERO_SIGN
+from symneuron.terms import Term, op
+from symneuron.terms.build import MINUS_ONE, ZERO, is_infinite, node
+from symneuron.terms.walk import free_symbols, postorder
+
+_PIECEWISE = op.ABS | op.CASES | op.DELTA | op.POW | op.BINDERS
+
+
+def residual(goal: Goal) -> Term:
+    """The difference of the two sides, in normal form."""
+    return goal.context.term(goal.context.gap(goal.claim))
+
+
+def splits(context: Context, t: Term) -> list[Term]:
+    """Statements on which the normal form `t` branches, innermost first."""
+    outside = [u for u in postorder(t, having=_PIECEWISE, closed=op.BINDERS | op.CASES) if u.op & _PIECEWISE]
+    found = [case for u in outside for case in _of_atom(context, u)]
+    return [case for case in dict.fromkeys(found) if context.holds(case) is None]
+
+
+def _of_atom(context: Context, t: Term) -> Iterator[Term]:
+    u = t.args[0]
+    if t.op == op.ABS:
+        yield node(op.GT, u, ZERO)
+    elif t.op == op.DELTA:
+        yield node(op.EQ, *t.args)
+    elif t.op == op.CASES:
+        yield from undecided(context, t.args[1])
+    elif t.op == op.POW and t.args[1].op != op.NUMBER:
+        yield from _of_power(context, t)
+    elif t.op & op.RANGED and not any(map(is_infinite, t.args[2:])):
+        yield from _under_sum(context, t)
+
+
+def undecided(context: Context, s: Term) -> Iterator[Term]:
+    """The parts of an open statement, each after the splits that its sides call for."""
+    if context.holds(s) is not None:
+        return
+    if s.op & op.COMPARISONS and not s.mask & (op.INFINITY | op.LIMIT):
+        yield from splits(context, context.term(context.gap(s)))
+    if s.op & (op.AND | op.OR | op.NOT | op.IMPLIES):
+        for part in s.args[: 1 if s.op == op.IMPLIES else None]:
+            yield from undecided(context, part)
+    elif s.op != op.DEFINED:
+        yield s
+
+
+def _of_power(context: Context, t: Term) -> Iterator[Term]:
+    base = t.args[0]
+    if base is MINUS_ONE:
+        yield node(op.GT, t, ZERO)
+    else:
+        s = context.sign_of(base)
+        yield node(op.GT if s & NONZERO == NONZERO or not s & ZERO_SIGN else op.EQ, base, ZERO)
+
+
+def _under_sum(context: Context, t: Term) -> Iterator[Term]:
+    """Whether the range is empty, and the cases inside that do not depend on the index."""
+    yield node(op.LE, t.args[2], t.args[3])
+    if t.args[0].mask & (op.ABS | op.CASES | op.POW):
+        free = free_symbols(t)
+        for u in postorder(t.args[0], having=op.ABS | op.CASES | op.POW):
+            part = u.args[1] if u.op == op.CASES else u.args[0] if u.op & (op.ABS | op.POW) else None
+            if part is not None and all(s in free for s in free_symbols(part)) and context.is_total(part):
+                yield from _of_atom(context, u)
+
+
+def in_hypotheses(goal: Goal, t: Term) -> list[Term]:
+    """Splits on the disjunctions, and on the branching equations, that speak of something in `t`."""
+    context = goal.context
+    symbols = free_symbols(t)
+    found: list[Term] = []
+    for h in context.open:
+        if not symbols or any(s in symbols for s in free_symbols(h)):
+            found += [case for case in undecided(context, h) if context.is_total(case)][:1]
+    for h in goal.hypotheses:
+        for part in h.args if h.op == op.AND else [h]:
+            if part.op == op.EQ and part.mask & (op.KINKS | op.CASES) and not part.mask & (op.LIMIT | op.INFINITY):
+                found += splits(context, context.term(context.gap(part)))[:1]
+    return found
+
+
+def factor_signs(context: Context, t: Term) -> list[Term]:
+    """For a product, whether each factor is positive."""
+    _, m = context.atoms.factors(context.normal(t))
+    inside = [context.atoms.inside(atom) for atom, e in m if len(m) > 1 and signs.of_power(signs.ANY, e) == signs.ANY]
+    return [node(op.GT, context.term(p), ZERO) for p in inside if poly.is_linear(p) and context.sign(p) & NONZERO == NONZERO]

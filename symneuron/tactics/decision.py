@@ -1,0 +1,125 @@
+"""Proof search and counterexample search, taking turns from the cheapest effort to the dearest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from symneuron.errors import Unsupported
+from symneuron.kernel import Goal, Reduction, Step
+from symneuron.meaning.problem import Problem
+from symneuron.notation import plain
+from symneuron.refute import Counterexample, Search
+from symneuron.tactics.cases import residual
+from symneuron.tactics.prover import LARGE, Prover, closing_move
+from symneuron.tactics.provisos import provisos
+from symneuron.terms import Term, op
+from symneuron.terms.build import FALSE, ZERO, all_of, is_infinite, node
+from symneuron.terms.walk import exceeds
+
+_FIRST_PROBES, _MORE_PROBES = 3, 40
+_EFFORTS = ((0, 4000), (2, 250), (4, 900))  # (depth, fuel)
+_VACUOUS = "no point was found where the hypotheses hold and both sides are defined, so the claim may be vacuous"
+
+
+@dataclass
+class Outcome:
+    proof: Step | None = None
+    conditions: list[Term] = field(default_factory=list)
+    counterexample: Counterexample | None = None
+    reason: str = ""
+    vacuous: bool = False
+
+
+def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
+    """`patience` says how many rounds of rising effort to make."""
+    outcome = _in_closed_form(Goal(problem.claim, problem.hypotheses), problem, patience)
+    return Outcome(reason=outcome.reason or _VACUOUS) if outcome.vacuous else outcome
+
+
+def _in_closed_form(goal: Goal, problem: Problem, patience: int) -> Outcome:
+    """The evaluator takes no limits, so it is shown what the kernel has proved equivalent to the claim."""
+    try:
+        reduction = closing_move(goal)
+    except Unsupported as error:
+        outcome = _Contest(goal, problem).run(patience)
+        return outcome if outcome.proof else replace(outcome, reason=str(error))
+    if reduction is None:
+        return _Contest(goal, problem).run(patience)
+    outcomes = []
+    for subgoal in reduction.subgoals:
+        outcomes.append(_in_closed_form(subgoal, problem, patience))
+        if outcomes[-1].counterexample is not None:
+            return outcomes[-1]
+    return _joined(reduction, outcomes)
+
+
+def _joined(reduction: Reduction, outcomes: list[Outcome]) -> Outcome:
+    proofs = [outcome.proof for outcome in outcomes if outcome.proof]
+    if len(proofs) < len(outcomes):
+        return next(outcome for outcome in outcomes if not outcome.proof)
+    conditions = []
+    for goal, outcome in zip(reduction.subgoals, outcomes, strict=True):
+        case = all_of(goal.hypotheses[len(reduction.goal.hypotheses) :])
+        guarded = reduction.rule == "cases" and not all(c in o.conditions for o in outcomes for c in outcome.conditions)
+        conditions += [node(op.IMPLIES, case, c) if guarded else c for c in outcome.conditions]
+    return Outcome(reduction.close(*proofs), list(dict.fromkeys(conditions)), vacuous=all(o.vacuous for o in outcomes))
+
+
+class _Contest:
+    def __init__(self, goal: Goal, problem: Problem) -> None:
+        self.goal, self.problem = goal, problem
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(replace(self.problem, claim=self.goal.claim, hypotheses=self.goal.hypotheses))
+
+    def run(self, patience: int) -> Outcome:
+        goal = self.goal
+        prover = Prover(0)
+        if step := prover.by_procedure(goal):
+            return self._proved(step, [])
+        search = self.search
+        self._follow(prover)
+        if search.counterexample is None and not exceeds(goal.claim, LARGE):
+            search.probe(_FIRST_PROBES)
+        for round_, (depth, fuel) in enumerate(_EFFORTS[:patience]):
+            if search.counterexample is not None:
+                break
+            prover = Prover(fuel)
+            if step := prover.prove(goal, depth):
+                return self._proved(step, provisos(goal))
+            if round_ == 0:
+                search.probe(_MORE_PROBES)
+            self._follow(prover)
+            if round_ and search.counterexample is None:
+                search.deepen()
+        if search.counterexample is not None:
+            return Outcome(counterexample=search.counterexample)
+        return Outcome(reason=self._excuse(prover))
+
+    def _follow(self, prover: Prover) -> None:
+        for point in prover.hints[:4]:
+            if self.search.counterexample is None:
+                self.search.try_point(point)
+
+    def _proved(self, step: Step, conditions: list[Term]) -> Outcome:
+        if not conditions and not self.goal.hypotheses:
+            return Outcome(step)
+        if self.search.find_witness(defined=not conditions) is not None:
+            return Outcome(step, conditions)
+        absurd = Prover(40).prove(self.goal.then(FALSE, *conditions), 0) is not None
+        reason = "the claim is vacuous: there is no point where the hypotheses hold and both sides are defined"
+        return Outcome(step, conditions, reason=reason if absurd else "", vacuous=True)
+
+    def _excuse(self, prover: Prover) -> str:
+        seen = f"it held at every point tried ({self.search.tried})" if self.search.witness else "no point could be tried"
+        stuck = prover.stuck
+        if prover.obstacle or stuck is None:
+            return f"{seen}, but {prover.obstacle or 'no proof was found'}"
+        claim = stuck.claim
+        if claim.op & op.COMPARISONS and not claim.mask & op.LIMIT and not any(map(is_infinite, claim.args)):
+            claim = node(claim.op, residual(stuck), ZERO)
+        case = [h for h in stuck.hypotheses[len(self.goal.hypotheses) :] if h.op & op.COMPARISONS]
+        where = f" where {plain(all_of(case), 100)}" if case else ""
+        return f"{seen}, but no proof was found that {plain(claim, 160)}{where}"

@@ -1,0 +1,213 @@
+"""The search for a proof: cheap and certain moves first, speculative ones last."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from flint import fmpq
+
+from symneuron.errors import TooLarge, Unsupported
+from symneuron.kernel import Goal, Reduction, Step, calculus, rules
+from symneuron.kernel.closed_forms import OPEN, is_open
+from symneuron.kernel.defined import conditions
+from symneuron.kernel.step import Undetermined
+from symneuron.meaning.problem import Problem
+from symneuron.refute import Search
+from symneuron.tactics import cases, equations, inequalities, summation
+from symneuron.tactics.primitives import Adviser
+from symneuron.terms import Term, op
+from symneuron.terms.build import is_infinite
+from symneuron.terms.clock import check_time
+from symneuron.terms.walk import exceeds, postorder
+
+Tactic = Callable[[Goal, int], Step | None]
+
+LARGE = 60  # nodes; beyond this, a claim is tried unexpanded first
+_FEW_CASES = 3  # up to this many kinks, a proof by cases reads better than a decision procedure's word
+_QUICK, _THOROUGH = 30_000, 400_000  # Z3's units of work
+_PROBES = 16
+
+
+class Prover:
+    """`depth` bounds how many speculative moves may follow each other, and `fuel` the number of goals in all."""
+
+    def __init__(self, fuel: int) -> None:
+        self.fuel = fuel
+        self.hints: list[dict[Term, fmpq]] = []  # where a counterexample may lie
+        self.stuck: Goal | None = None  # the first goal that certain moves led to, and that nothing closed
+        self.obstacle = ""  # why a rule gave up on such a goal
+        self._speculating = 0
+
+    def attempt(self, rule: Callable[[], Reduction | None], depth: int, tactic: Tactic | None = None) -> Step | None:
+        """Apply a rule that may lead nowhere. A subgoal that fails at some point is not worth a search."""
+        self._speculating += 1
+        try:
+            reduction = self._reduce(rule)
+            if reduction is None or (tactic is None and any(map(_fails_somewhere, reduction.subgoals))):
+                return None
+            return self._close(reduction, depth, tactic)
+        finally:
+            self._speculating -= 1
+
+    def apply(self, rule: Callable[[], Reduction | None], depth: int, tactic: Tactic | None = None) -> Step | None:
+        """Apply a rule whose subgoals are true if the goal is."""
+        reduction = self._reduce(rule)
+        return reduction and self._close(reduction, depth, tactic)
+
+    def _reduce(self, rule: Callable[[], Reduction | None]) -> Reduction | None:
+        try:
+            return rule()
+        except rules.Doubted as doubt:
+            if not self._speculating:
+                self.hints.append(doubt.point)
+        except Unsupported:
+            pass
+        return None
+
+    def _close(self, reduction: Reduction, depth: int, tactic: Tactic | None) -> Step | None:
+        proofs = []
+        for goal in reduction.subgoals:
+            proof = (tactic if tactic and goal.claim.op != op.DEFINED else self.prove)(goal, depth)
+            if proof is None:
+                return None
+            proofs.append(proof)
+        return reduction.close(*proofs)
+
+    def by_procedure(self, goal: Goal) -> Step | None:
+        """Decide a claim with many kinks in one go. Such a proof also shows that the claim is defined."""
+        if goal.claim.mask & (op.KINKS | op.CASES) and exceeds(goal.claim, _FEW_CASES, op.KINKS | op.CASES):
+            for procedure in rules.PROCEDURES:
+                if (step := self.apply(partial(rules.decide, goal, procedure), 0)) or self.hints:
+                    return step
+        return None
+
+    def prove(self, goal: Goal, depth: int) -> Step | None:
+        check_time()
+        self.fuel -= 1
+        if self.fuel < 0 or depth < 0:
+            return None
+        try:
+            step = self._prepare(goal, depth)
+        except Unsupported as error:
+            step = None
+            self.obstacle = self.obstacle if self._speculating else str(error)
+        if step is None and self.stuck is None and not self._speculating:
+            self.stuck = goal
+        return step
+
+    def _prepare(self, goal: Goal, depth: int) -> Step | None:
+        claim = goal.claim
+        if claim.op & (op.AND | op.IMPLIES | op.FORALL) or (claim.op == op.NOT and claim.args[0].op != op.TRUE):
+            return self.apply(partial(rules.unfold, goal), depth)
+        if claim.op == op.DEFINED:
+            return self._exists(goal, depth)
+        if step := self.apply(partial(closing_move, goal), depth):
+            return step
+        if any(c not in goal.hypotheses and not goal.context.holds(c) for c in conditions(claim)):
+            return self.apply(partial(rules.side_conditions, goal), depth, self.calculate)
+        return self.calculate(goal, depth)
+
+    def _exists(self, goal: Goal, depth: int) -> Step | None:
+        step = self.apply(partial(rules.evident, goal), depth)
+        for with_kinks in (False, True):
+            step = step or self.attempt(partial(calculus.smooth, goal, with_kinks), depth)
+        return step
+
+    def calculate(self, goal: Goal, depth: int) -> Step | None:
+        """Prove a goal whose side conditions are among its hypotheses."""
+        if any(t.mask & op.DERIVATIVE for t in (goal.claim, *goal.hypotheses)):
+            reduction = rules.differentiate(goal)
+            (result,) = reduction.subgoals
+            if result.claim is not goal.claim or not set(goal.hypotheses).issuperset(result.hypotheses):
+                return self._close(reduction, depth, self._unexpanded)
+        return self._unexpanded(goal, depth)
+
+    def _unexpanded(self, goal: Goal, depth: int) -> Step | None:
+        large = goal.claim.op == op.EQ and exceeds(goal.claim, LARGE)
+        return (large and self.apply(partial(rules.regroup, goal), depth)) or self.by_cases(goal, depth)
+
+    def by_cases(self, goal: Goal, depth: int) -> Step | None:
+        check_time()
+        self.fuel -= 1
+        context, claim = goal.context, goal.claim
+        if context.absurd or context.holds(claim):
+            return rules.evident(goal).close()
+        if self.fuel < 0:
+            return None
+        if claim.op & (op.OR | op.AND | op.FORALL | op.IMPLIES):
+            return self.apply(partial(rules.unfold, goal), depth)
+        numeric = claim.op & op.COMPARISONS and not any(map(is_infinite, claim.args))
+        gap = cases.residual(goal) if numeric else claim
+        splits = cases.splits(context, gap) if numeric else []
+        if len(splits) > _FEW_CASES and (step := self.apply(partial(rules.arithmetic, goal, 8 * _THOROUGH), depth)):
+            return step
+        if splits := splits or cases.in_hypotheses(goal, gap):
+            return self.apply(partial(rules.split, goal, splits[0]), depth, self.by_cases)
+        step = self._by_insight(goal, gap, depth) if numeric else self.apply(partial(rules.arithmetic, goal, _QUICK), 0)
+        if step is None and self.stuck is None and not self._speculating:
+            self.stuck = goal
+        return step
+
+    def _by_insight(self, goal: Goal, gap: Term, depth: int) -> Step | None:
+        """The moves for a comparison that has no cases left."""
+        mask = gap.mask
+        ordering = goal.claim.op != op.EQ
+        indexed = mask & (op.RANGED | op.TWO_INDICES | op.INDEX | op.APPLY)
+        transcendental = bool(mask & inequalities.TRANSCENDENTAL and mask & op.SYMBOL)
+        moves: list[tuple[object, Callable[[], Step | None]]] = [
+            (mask & op.GREATEST, partial(summation.by_maximum, self, goal, gap, depth)),
+            (not ordering or indexed, partial(equations.by_equations, self, goal, depth)),
+            (not ordering and mask & op.SUM, partial(summation.by_terms, self, goal, max(depth - 1, 0))),
+            (True, partial(self.apply, partial(rules.arithmetic, goal, _THOROUGH if depth else _QUICK), 0)),
+        ]
+        if depth > 0:
+            hard = transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses)
+            moves += [
+                (mask & (op.LOG | op.RANGED), partial(inequalities.by_increasing_function, self, goal, depth - 1)),
+                (hard, partial(self.apply, partial(rules.arithmetic, goal, _QUICK, transcendental=True), 0)),
+                (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
+                (ordering and mask & op.SUM, partial(summation.by_largest_term, self, goal, gap, depth)),
+                (True, partial(summation.by_induction, self, goal, gap, depth - 1)),
+                (transcendental, partial(inequalities.by_derivative, self, goal, depth)),
+                (transcendental and ordering, partial(inequalities.by_boxes, self, goal, depth)),
+            ]
+        for applies, move in moves:
+            if applies and self.fuel > 0 and (step := _guarded(move)):
+                return step
+        return None
+
+
+def _guarded(move: Callable[[], Step | None]) -> Step | None:
+    try:
+        return move()
+    except Unsupported:
+        return None
+
+
+def closing_move(goal: Goal) -> Reduction | None:
+    """The next move towards a claim with no limit, integral or series. Its subgoals say just what the goal says."""
+    claim = goal.claim
+    if not claim.mask & OPEN or not any(map(is_open, postorder(claim, having=OPEN, closed=op.DERIVATIVE))):
+        return None
+    if claim.op & (op.IMPLIES | op.FORALL):
+        return rules.unfold(goal)
+    try:
+        return calculus.closed_forms(goal, Adviser())
+    except Undetermined as doubt:
+        for case in cases.undecided(goal.context, doubt.statement):
+            known = all(goal.context.mentions(s) or s in postorder(claim) for s in postorder(case) if s.op == op.SYMBOL)
+            if known and goal.context.is_total(case) and len(goal.hypotheses) < 40:
+                return rules.split(goal, case)
+        raise
+
+
+def _fails_somewhere(goal: Goal) -> bool:
+    if any(t.mask & (op.DEFINED | op.LIMIT) for t in (goal.claim, *goal.hypotheses)):
+        return False
+    try:
+        search = Search(Problem(goal.claim, goal.hypotheses))
+        search.probe(_PROBES)
+    except (Unsupported, TooLarge):
+        return False
+    return search.counterexample is not None

@@ -1,0 +1,170 @@
+"""What `verify` answers, and how it is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from symneuron.hints import repairs
+from symneuron.kernel import Step
+from symneuron.notation import Reading, latex, plain
+from symneuron.tactics.decision import Outcome
+from symneuron.terms import Term, op
+from symneuron.terms.clock import time_limit
+
+_LONGEST_LINE = 400
+_MOST_LINES = 60
+_SHRINKING_S = 1.0
+_BOOKKEEPING = ("side conditions", "conjunction", "negation")
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    UNKNOWN = "unknown"
+
+
+class Verdict:
+    """True only if the claim is proved. What is costly to show is worked out when someone first looks."""
+
+    def __init__(self, reading: Reading, outcome: Outcome) -> None:
+        self._reading, self._outcome = reading, outcome
+
+    @property
+    def status(self) -> Status:
+        if self._outcome.proof is not None:
+            return Status.PROVED
+        return Status.UNKNOWN if self._outcome.counterexample is None else Status.REFUTED
+
+    def __bool__(self) -> bool:
+        return self.status is Status.PROVED
+
+    @property
+    def claim(self) -> Term:
+        """The claim as it was read."""
+        return self._reading.claim
+
+    @property
+    def given(self) -> tuple[Term, ...]:
+        return self._reading.given
+
+    @property
+    def proof(self) -> Step | None:
+        return self._outcome.proof
+
+    @property
+    def conditions(self) -> tuple[Term, ...]:
+        """What must hold, beyond the hypotheses, for a proved claim to be defined."""
+        return tuple(self._outcome.conditions)
+
+    @property
+    def provided(self) -> tuple[str, ...]:
+        return tuple(plain(condition, _LONGEST_LINE) for condition in self.conditions)
+
+    @cached_property
+    def counterexample(self) -> dict[str, Any] | None:
+        """Exact values by name: ints, Fractions, lists for vectors and matrices, and text for functions."""
+        if self._outcome.counterexample is None:
+            return None
+        with time_limit(_SHRINKING_S):
+            named = self._outcome.counterexample.named()
+        return {self._reading.names.get(name, name): value for name, value in named.items()}
+
+    @cached_property
+    def hints(self) -> tuple[str, ...]:
+        """Small changes that make a refuted claim true. Each has been proved."""
+        return repairs(self._reading) if self.status is Status.REFUTED else ()
+
+    @property
+    def reason(self) -> str:
+        """Why the answer is unknown, or how the counterexample fails."""
+        point = self._outcome.counterexample
+        if point is None or self.counterexample is None:
+            return self._outcome.reason
+        sides = point.sides()
+        if sides is None or not self.claim.op & op.COMPARISONS:
+            return "it fails there" if self.counterexample else "it does not hold"
+        return f"the left side is {sides[0]} and the right side is {sides[1]}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "claim": latex(self.claim),
+            "given": [latex(h) for h in self.given],
+            "status": self.status.value,
+            "provided": list(self.provided),
+            "counterexample": _jsonable(self.counterexample),
+            "reason": self.reason,
+            "hints": list(self.hints),
+            "steps": [
+                {"rule": step.rule, "claim": plain(step.claim, _LONGEST_LINE), "reason": step.reason, "trusts": step.trusts}
+                for step in self.proof or ()
+            ],
+        }
+
+    def _details(self) -> Iterator[str]:
+        if self.provided:
+            yield "provided " + ", ".join(self.provided)
+        if self.counterexample:
+            yield f"at {spell_point(self.counterexample)}: {self.reason}"
+        elif self.proof is None:
+            yield self.reason
+        yield from (f"hint: {hint}" for hint in self.hints)
+
+    def __str__(self) -> str:
+        lines = [f"{self.status.value}: {plain(self.claim, _LONGEST_LINE)}"]
+        if self.given:
+            lines.append("  given " + ", ".join(plain(h, _LONGEST_LINE) for h in self.given))
+        lines += [f"  {line}" for line in self._details()]
+        if self.proof is not None:
+            lines += ["  proof:", *("    " + "  " * depth + line for depth, line in _told(self.proof))]
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        blocks = [f"**{self.status.value}**: ${latex(self.claim)}$"]
+        if self.given:
+            blocks.append("given " + ", ".join(f"${latex(h)}$" for h in self.given))
+        text = [*self._details(), *("  " * depth + line for depth, line in (_told(self.proof) if self.proof else ()))]
+        return "\n\n".join([*blocks, "\n".join(f"    {line}" for line in text)])  # indented, so that it stays text
+
+
+def narrate(step: Step, depth: int = 0) -> Iterator[tuple[int, str]]:
+    """A proof as indented lines of plain text."""
+    if step.rule not in _BOOKKEEPING:
+        yield depth, step.reason + (f" (trusting {step.trusts})" if step.trusts else "")
+    for premise in step.premises:
+        if len(step.premises) == 1:
+            yield from narrate(premise, depth)
+            continue
+        case = premise.assumes(step) if step.rule == "cases" else ()
+        yield depth, f"case {plain(case[-1], 100)}:" if case else f"to show {plain(premise.claim, 100)}:"
+        yield from narrate(premise, depth + 1)
+
+
+def _told(proof: Step) -> Iterator[tuple[int, str]]:
+    for count, line in enumerate(narrate(proof)):
+        if count == _MOST_LINES:
+            yield 0, f"… ({len(proof)} steps in all)"
+            return
+        yield line
+
+
+def spell_point(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {_spelt(value)}" for name, value in point.items())
+
+
+def _spelt(value: Any) -> str:
+    return f"[{', '.join(map(_spelt, value))}]" if isinstance(value, list) else str(value)
+
+
+def _jsonable(value: Any) -> Any:
+    """Fractions become text such as "1/3", since a float would not be exact."""
+    if isinstance(value, dict):
+        return {name: _jsonable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_jsonable, value))
+    return str(value) if isinstance(value, Fraction) else value
