@@ -69,7 +69,7 @@ class Domain:
         return low + (high - low) * (size if size < 1 else ONE / (size + 1) if x < 0 else size / (size + 1))
 
     def _nearest_integer(self, x: fmpq) -> fmpq:
-        x = fmpq(x.round())
+        x = fmpq(x.floor())
         if self.low is not None and x < self.low:
             x = fmpq(self.low.ceil())
         elif self.high is not None and x > self.high:
@@ -105,7 +105,7 @@ class Domains(dict[Term, Domain]):
             self._of(args[0]).integer = True
             return True
         if kind & op.COMPARISONS:
-            for side, other, wanted in ((*args, SIGNS[kind]), (*args[::-1], mirrored(SIGNS[kind]))):
+            for side, other, wanted in ((args[0], args[1], SIGNS[kind]), (args[1], args[0], mirrored(SIGNS[kind]))):
                 if side.op == lone and (bound := self._constant(other)) is not None:
                     self._of(side).restrict(wanted, bound)
                     return True

@@ -76,7 +76,7 @@ def log(a: Value) -> Value:
         if is_zero(a.value):
             raise Undecided("the logarithm has no expansion at zero")
         return Dual(a.step, log(a.value), divide(a.slope, a.value))
-    if isinstance(a, fmpq) and a.round() == 1:
+    if isinstance(a, fmpq) and HALF < a < TWO:
         return ZERO if a == ONE else arb(a - ONE).log1p()
     return ball(a).log()
 
@@ -216,7 +216,7 @@ def factorial(a: Value) -> Value:
     if n < 0:
         raise Undefined("the factorial of a negative number")
     if n * n.bit_length() <= EXACT_BITS:
-        return fmpq(fmpz.fac_ui(n))
+        return fmpq(fmpz.fac_ui(fmpz(n)))
     if n.bit_length() > 64:
         raise Undecided("a factorial is too large")
     return arb(n + 1).gamma()

@@ -136,6 +136,10 @@ class Machine:
                 if certain(need(operands[k + 1]), "a case applies"):
                     return need(operands[k])
             raise Undefined("no case applies")
+        if kind == op.DEFINED:
+            if isinstance(operands[0], Undecided):
+                raise operands[0]
+            return not isinstance(operands[0], Undefined)
         if kind == op.IMPLIES:
             return _implies(need(operands[0]), operands[1])
         if self.failed and (failure := worst(operands)):

@@ -89,7 +89,8 @@ _FUNCTIONS: dict[int, Callable[..., Any]] = {
     op.OR: disjunction,
     op.INTEGER: arithmetic.is_integer,
     op.LIMIT: _beyond_evaluation,
-} | {kind: _comparison(wanted, getattr(operator, op.NAMES[kind])) for kind, wanted in SIGNS.items()}
+    **{kind: _comparison(wanted, getattr(operator, op.NAMES[kind])) for kind, wanted in SIGNS.items()},
+}
 
 _SPECIAL = op.ADD | op.MUL | op.LOG | op.INDEX | op.APPLY | op.BINDERS | op.SURFACE
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from symneuron.refute.arithmetic import ZERO, Dual, standard_part
+from symneuron.refute.arithmetic import HALF, ZERO, Dual, standard_part
 
 _WIDEST_EXPONENT = 2000
 
@@ -40,7 +40,7 @@ def rounded(x: fmpq, scale: fmpq, bits: int = 24) -> fmpq:
     if x.height_bits() <= 40 or not scale:
         return x
     unit = fmpq(2) ** (scale.p.bit_length() - scale.q.bit_length() - bits)
-    return (x / unit).round() * unit
+    return (x / unit + HALF).floor() * unit
 
 
 def complexity(x: fmpq) -> int:

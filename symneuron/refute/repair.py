@@ -96,9 +96,10 @@ class Repair:
         return all(self._mend(body, {**at, variable: fmpq(i)}, True) for i in range(low, high + 1))
 
     def _reads(self, t: Term, at: Bindings) -> Changes:
-        outer, self.point.log = self.point.log, (reads := {})
+        reads: Changes = {}
+        self.point.log = reads
         self.judge.outcome(t, self.point, at)
-        self.point.log = outer
+        self.point.log = None
         return reads
 
     def _domain(self, cell: Cell) -> Domain:

@@ -27,6 +27,7 @@ _WITNESS_WORK = 15_000
 class Search:
     """Everything that it does is deterministic, and bounded by a count of work rather than by the clock.
 
+    >>> from symneuron.terms import op
     >>> from symneuron.terms.build import node, symbol
     >>> x = symbol("x")
     >>> search = Search(Problem(node(op.EQ, node(op.ABS, x), x)))

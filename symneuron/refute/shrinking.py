@@ -34,8 +34,8 @@ class Shrinker:
         before = None
         while before is not self.point and self._has_budget():
             before = self.point
-            for cell in [c for c in self.point.values if isinstance(c, Term) and self.sampler.domain(c).integer]:
-                self._shrink(cell)
+            for size in [c for c in self.point.values if isinstance(c, Term) and self.sampler.domain(c).integer]:
+                self._shrink(size)
             if len(self.point.values) > _FEW_CELLS:
                 self._shrink_blocks()
             for cell in list(self.point.values):
@@ -52,7 +52,8 @@ class Shrinker:
     def _try(self, changes: Mapping[Cell, fmpq]) -> bool:
         if not self._has_budget() or (point := self.sampler.moved(self.point, changes)) is None:
             return False
-        point.log = read = {}
+        read: dict[Cell, fmpq] = {}
+        point.log = read
         values = self.judge.refutes(point)
         # Without its unread entries the point is no less a counterexample, unless all entries were spoken of.
         kept = point.values if point.slopes else read

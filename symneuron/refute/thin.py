@@ -154,7 +154,7 @@ class Explorer:
         return [root for k, root in enumerate(roots) if k == 0 or root != roots[k - 1]]
 
     def _cross_boundaries(self) -> None:
-        """Visit each boundary and each piece. The walk goes on from one of them, which meets corners and inner kinks."""
+        """Visit each boundary and each piece. Walking on from one of them meets corners and inner kinks."""
         for point in self._starts:
             for cell in 2 * (self._cells(point, integer=False) + self._cells(point, integer=True)):
                 domain = self.sampler.domain(cell)
