@@ -19,6 +19,7 @@ from symneuron.notation import parse, plain
 from symneuron.terms import Term, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.walk import free_symbols, substitute
+from symneuron.verifier import verify
 
 _PROOF_SECONDS = 2.0
 
@@ -80,8 +81,6 @@ def _called(function: Callable[..., Any], names: tuple[str, ...], **arguments: A
 
 
 def suggestion(target: Target, bound: Bound) -> Suggestion | None:
-    from symneuron.verify import verify
-
     request = target.request
     needed = [variable for variable in target.inputs if variable.needed or variable.name in request.fixed]
     if not 1 <= len(needed) <= 2:
