@@ -44,7 +44,7 @@ class Counterexample(Point):
         named: Named = {}
         for head, cells in groups.items():
             entries = {cell[1]: value for cell, value in cells.items() if isinstance(cell, tuple)}
-            if head in self._sampler.functions:
+            if head in self._sampler.judge.functions:
                 named[head.data] = describe(entries)
             elif entries:
                 named |= self._family(head, entries)
@@ -89,11 +89,12 @@ class Counterexample(Point):
             return None
         left, right = values[t.args[0]], values[t.args[1]]
         with precision(self._bits):
-            for digits in (4, 8, 16, 32, 64):
-                texts = _text(left, digits), _text(right, digits)
-                if texts[0].removeprefix("≈ ") != texts[1].removeprefix("≈ ") or left == right:
-                    break
-        return texts
+            digits = next((n for n in (4, 8, 16, 32, 64) if _decimal(left, n) != _decimal(right, n)), 4)
+            return _text(left, digits), _text(right, digits)
+
+
+def _decimal(value: fmpq | arb | float, digits: int) -> str:
+    return arb(value).str(digits, radius=False)
 
 
 def _text(value: fmpq | arb | float, digits: int) -> str:
@@ -101,4 +102,4 @@ def _text(value: fmpq | arb | float, digits: int) -> str:
         return "∞" if value > 0 else "-∞"
     if isinstance(value, fmpq) and value.height_bits() <= max(20, 4 * digits):
         return str(value)
-    return "≈ " + arb(value).str(digits, radius=False)
+    return "≈ " + _decimal(value, digits)

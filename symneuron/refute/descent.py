@@ -25,10 +25,11 @@ def _refine(height: Height, bracket: Sequence[_Sample]) -> _Sample:
     """Brent's method, but it stops once the height has settled above zero: only a height near zero needs digits."""
     low, high = bracket[0][1], bracket[2][1]
     best = sorted(bracket)
-    settled = 0
+    settled, t = 0, None
     for _ in range(_MOST_STEPS):
         lowest, x = best[0]
-        t = _vertex(best)
+        stalled = t is not None and all(t != sample[1] for sample in best)  # the same parabola would come again
+        t = None if stalled else _vertex(best)
         if t == x:
             break
         if t is None or not low < t < high:
@@ -50,12 +51,12 @@ def _refine(height: Height, bracket: Sequence[_Sample]) -> _Sample:
 
 
 def minimise(height: Height, grid: Sequence[fmpq]) -> _Sample | None:
-    """The lowest height found, and its place. The two deepest dips of the grid are followed down."""
+    """The lowest height found, and its place. The deepest dips of the grid are followed down."""
     samples = [(value, t) for t in sorted(grid) if (value := height(t)) is not None]
     samples = [sample for k, sample in enumerate(samples) if k == 0 or sample[1] != samples[k - 1][1]]
     triples = zip(samples, samples[1:], samples[2:], strict=False)
     dips = [(a, b, c) for a, b, c in triples if b[0] <= a[0] and b[0] <= c[0] and a[0] + c[0] > 2 * b[0]]
-    for dip in sorted(dips, key=lambda dip: dip[1][0])[:2]:
+    for dip in sorted(dips, key=lambda dip: dip[1][0])[:3]:
         value, t = _refine(height, dip)
         samples.append((value, t))
         if t.q > 100 and 1000 * value < dip[0][0] + dip[2][0]:  # a strict inequality may be tight at a short rational

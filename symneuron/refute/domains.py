@@ -8,9 +8,13 @@ from copy import copy
 from flint import fmpq
 
 from symneuron.refute.arithmetic import HALF, NEGATIVE, NULL, ONE, POSITIVE, ZERO
+from symneuron.refute.palettes import rationals
 from symneuron.refute.program import SIGNS
 from symneuron.refute.rationals import complexity
 from symneuron.terms import Term, op
+
+_FRACTIONS = rationals("0 1/1000 1/16 1/8 1/4 3/8 1/2 5/8 3/4 7/8 15/16 999/1000 1")
+_OFFSETS = [ZERO] + [sign * x for x in rationals("1/100 1/4 1/2 1 3/2 2 3 5 10 30 100 10000") for sign in (1, -1)]
 
 
 class Domain:
@@ -78,6 +82,13 @@ class Domain:
 
     def ends(self) -> list[fmpq]:
         return list(self.members) or [end for end in (self.low, self.high) if end is not None]
+
+    def grid(self) -> list[fmpq]:
+        """Members on all scales."""
+        low, high = self.low, self.high
+        if low is not None and high is not None:
+            return [x for t in _FRACTIONS if (x := low + (high - low) * t) in self]
+        return [x for t in _OFFSETS if (x := (low or high or ZERO) + t) in self]
 
     def plainest(self) -> fmpq:
         return next((x for x in (ZERO, ONE, -ONE, HALF, *self.ends()) if x in self), self.fit(ONE))

@@ -1,6 +1,6 @@
 """The one place where a point is accepted, as a witness or as a counterexample."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import fmpq
@@ -13,11 +13,17 @@ from symneuron.refute.program import Compiler
 from symneuron.refute.recurrences import recurrences
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
+from symneuron.terms.walk import postorder
 
 Bindings = Mapping[Term, fmpq]
 NO_BINDINGS: Bindings = {}
 _OVERHEAD = 6  # what starting an evaluation costs, in instructions
 _LONGEST_RECURRENCE = 2000
+
+
+def heads(statements: Sequence[Term], kind: int) -> dict[Term, None]:
+    """The families, or the functions, that occur."""
+    return {t.args[0]: None for t in postorder(*statements, having=kind) if t.op == kind}
 
 
 class Judge:
@@ -28,6 +34,7 @@ class Judge:
         self.compiler = Compiler()
         self.work = 0
         self.limit = 20_000  # on the work under binders in one evaluation, besides ten passes over the terms
+        self.functions = heads((problem.claim, *problem.hypotheses, *problem.doubts), op.APPLY)
         endless = [h for h in problem.hypotheses if h.mask & op.INFINITY]
         self.recurrences = recurrences(endless) if endless else {}
         # Those about infinitely many entries come last, when the others have read the entries that they need.
@@ -57,11 +64,11 @@ class Judge:
         value = None if term.mask & op.SYMBOL else self.outcome(term, Point({}))
         return value if isinstance(value, fmpq) else None
 
-    def admits(self, point: Point, doubts: bool) -> bool:
+    def admits(self, point: Point, doubts: bool, besides: Term | None = None) -> bool:
         """Whether the hypotheses certainly hold. Ask this last: it vouches only for the entries read so far."""
         machine = self.machine(point)
         statements = (*self.problem.doubts, *self._hypotheses) if doubts else self._hypotheses
-        holds = all(machine.outcome(statement) is True for statement in statements)
+        holds = all(statement is besides or machine.outcome(statement) is True for statement in statements)
         self.work += machine.work + _OVERHEAD
         if not holds or not self.recurrences:
             return holds

@@ -31,7 +31,7 @@ from symneuron.refute.failures import Imprecise, NoValue, Undecided, Undefined
 from symneuron.refute.matrices import determinant_and_inverse
 from symneuron.refute.point import Point
 from symneuron.refute.program import Compiler, Instruction, Program, conjunction
-from symneuron.refute.quadrature import integral
+from symneuron.refute.quadrature import Integrand
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import bound_by
@@ -206,7 +206,10 @@ class Machine:
         if t.op == op.DERIVATIVE:
             return self._derivative(at, operands[0], cost)
         if t.op == op.INTEGRAL:
-            return integral(body, variable, values, operands, at, self._spend)
+            integrand = Integrand(body.root, variable, self.outcome, at)
+            value, work = integrand.integral(operands[0], operands[1], self.limit - self.work)
+            self.work += work
+            return value
         if t.op & op.TWO_INDICES:
             size = integer(operands[0], "the size of a matrix")
             if size < 1:

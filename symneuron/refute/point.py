@@ -93,7 +93,7 @@ class Point:
 
     def named(self) -> Named:
         """The values by name, as Python's numbers."""
-        return {name_of(cell): plain_number(value) for cell, value in self.values.items()}
+        return {name_of(c): plain_number(x) if isinstance(x, fmpq) else str(x) for c, x in self.values.items()}
 
 
 def plain_number(value: fmpq) -> int | Fraction:

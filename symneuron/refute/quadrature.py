@@ -7,9 +7,20 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from symneuron.refute.arithmetic import ZERO, Dual, Ray, Real, Value, add, has_sign, is_zero, multiply, standard_part
+from symneuron.refute.arithmetic import (
+    ZERO,
+    Dual,
+    Ray,
+    Value,
+    add,
+    has_sign,
+    is_zero,
+    multiply,
+    standard_part,
+    subtract,
+)
 from symneuron.refute.failures import NoValue, Undecided
-from symneuron.refute.program import SIGNS, Program, conjunction, disjunction, negation
+from symneuron.refute.program import SIGNS, conjunction, disjunction, negation
 from symneuron.terms import Term, op
 from symneuron.terms.walk import depends_on, postorder
 
@@ -77,77 +88,64 @@ def _complex_value(t: Term, args: list[Any], analytic: bool) -> Any:
     return reduce(lambda z, w: _larger(z, w, analytic), others, args[0])
 
 
-def integral(
-    body: Program,
-    variable: Term,
-    values: dict[Term, Any],
-    bounds: list[Value],
-    at: Callable[[Value], Any],
-    spend: Callable[[int], None],
-) -> Value:
-    """The integral of `body`, whose parts that are free of the variable are in `values`; `at` evaluates it."""
-    at(standard_part(bounds[0]))  # fills `values`, also for nodes that only seemed to hold the variable
-    nodes = postorder(body.root, having=variable.mask & ~op.ALL, closed=op.BINDERS)
-    varying = {variable: None}
-    for t in nodes:
-        if depends_on(t, variable) if t.op & op.BINDERS else any(arg in varying for arg in t.args):
-            if not t.op & _SUPPORTED:
-                raise Undecided(f"cannot integrate {op.NAMES[t.op]} numerically")
-            varying[t] = None
-    steps = list(varying)[1:]
-    inputs = [arg for t in steps for arg in t.args] + [body.root]
-    known = {t: _constant(values, t) for t in inputs if t not in varying}
+class Integrand:
+    """`outcome` evaluates the parts of the body that are free of the variable, and `at` all of it, at a real number."""
 
-    def integrand(z: acb, analytic: bool) -> Any:
-        known[variable] = z
-        for t in steps:
-            known[t] = _complex_value(t, [known[arg] for arg in t.args], analytic)
-        return known[body.root]
+    def __init__(self, body: Term, variable: Term, outcome: Callable[[Term], Any], at: Callable[[Value], Any]) -> None:
+        self._body, self._variable, self._at = body, variable, at
+        varying = {variable: None}
+        for t in postorder(body, having=variable.mask & ~op.ALL, closed=op.BINDERS):
+            if depends_on(t, variable) if t.op & op.BINDERS else any(arg in varying for arg in t.args):
+                if not t.op & _SUPPORTED:
+                    raise Undecided(f"cannot integrate {op.NAMES[t.op]} numerically")
+                varying[t] = None
+        self._steps = list(varying)[1:]
+        inputs = [arg for t in self._steps for arg in t.args] + [body]
+        self._values = {t: _constant(outcome(t)) for t in inputs if t not in varying}
+        self._work = 0
 
-    def from_to(low: Real, high: Real) -> Value:
-        if low is high or is_zero(add(high, -low)):
-            need_value(at(low))
-            return ZERO
-        spend(50 * len(steps))
-        calls = 0
+    def _complex(self, z: acb, analytic: bool) -> Any:
+        values = self._values
+        values[self._variable] = z
+        for t in self._steps:
+            values[t] = _complex_value(t, [values[arg] for arg in t.args], analytic)
+        self._work += 2 * len(self._steps)
+        return values[self._body]
 
-        def counted(z: acb, analytic: bool) -> Any:
-            nonlocal calls
-            calls += 1
-            return integrand(z, analytic)
-
-        # Each bit costs a bisection at every kink, so a quarter of the working precision is asked for.
-        tolerance = arb(2) ** -min(ctx.prec // 4, 200)
-        result = acb.integral(counted, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=_MOST_CALLS)
-        spend(2 * calls * len(steps))
-        if not result.is_finite():
-            raise Undecided("cannot enclose an integral")
-        enclosure: arb = result.real
-        return enclosure
-
-    def need_value(value: Any) -> Any:
+    def _real(self, x: Value) -> Any:
+        value = self._at(x)
         if isinstance(value, NoValue):
             raise Undecided("the integrand has no value at a bound")
         return value
 
-    def moving_end(bound: Value) -> Value:
-        """The integral from the standard part of the bound to the bound, by the fundamental theorem."""
-        if isinstance(bound, Ray) or (isinstance(bound, Dual) and body.root.mask & op.CASES):
+    def integral(self, low: Value, high: Value, budget: int) -> tuple[Value, int]:
+        """The value, and the work that it took."""
+        beyond = subtract(self._moving_end(high), self._moving_end(low))
+        low, high = standard_part(low), standard_part(high)
+        if is_zero(subtract(high, low)):
+            self._real(low)
+            return beyond, 0
+        calls = min(_MOST_CALLS, budget // (2 * len(self._steps) + 1))
+        if calls < 50:
+            raise Undecided("an integrand is too large")
+        # Each bit costs a bisection at every kink, so only a quarter of the working precision is asked for.
+        goal = arb(2) ** -min(ctx.prec // 4, 200)
+        result = acb.integral(self._complex, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
+        if not result.is_finite():
+            raise Undecided("cannot enclose an integral")
+        return add(result.real, beyond), self._work
+
+    def _moving_end(self, bound: Value) -> Value:
+        """The integral from the standard part of the bound to the bound, for a continuous integrand."""
+        if isinstance(bound, Ray) or (isinstance(bound, Dual) and self._body.mask & op.CASES):
             raise Undecided("cannot follow the bound of an integral")
         if not isinstance(bound, Dual):
             return ZERO
-        height = need_value(at(bound.value))
-        need_value(at(bound))  # the integrand must be defined just beyond the bound too
-        return Dual(bound.step, moving_end(bound.value), multiply(height, bound.slope))
-
-    low, high = bounds
-    return add(from_to(standard_part(low), standard_part(high)), add(moving_end(high), -moving_end(low)))
+        self._real(bound)  # it must be defined just beyond the bound too
+        return Dual(bound.step, self._moving_end(bound.value), multiply(self._real(bound.value), bound.slope))
 
 
-def _constant(values: dict[Term, Any], t: Term) -> Any:
-    value = (
-        -values[t.args[0]] if t not in values and isinstance(values.get(t.args[0]), fmpq | arb) else values.get(t, t)
-    )
+def _constant(value: Any) -> Any:
     if isinstance(value, fmpq | arb):
         return acb(value)
     if isinstance(value, bool):

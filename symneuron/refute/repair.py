@@ -1,7 +1,7 @@
 """Moving a point, a cell or a few at a time, until given statements hold there."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 
 from flint import fmpq
 
@@ -13,6 +13,7 @@ from symneuron.refute.point import Cell, Point, owner
 from symneuron.refute.program import SIGNS
 from symneuron.refute.rationals import estimate, rounded
 from symneuron.refute.solving import Changes, Gap, root_of_system, roots_on_chords, roots_on_line
+from symneuron.refute.unknown_functions import EXPONENTIAL
 from symneuron.terms import Term, op
 
 _ROUNDS = 5
@@ -37,6 +38,7 @@ class Repair:
         self.judge, self.domains, self.point, self.pinned = judge, domains, point, pinned
         self.turn = turn  # varies the choices
         self._moves: dict[Cell, int] = {}
+        self._narrowed: dict[Cell, Domain] = {}  # by the bounds met so far, which stand until other cells move
         self._equations: dict[object, tuple[Term, Bindings]] = {}
         self._last_work = judge.work + work + 4 * judge.compiler.size
 
@@ -53,10 +55,10 @@ class Repair:
     def run_recurrences(self) -> None:
         try:
             for equation, at in self.judge.instances(self.point):
-                entry = list(self._reads(equation.args[0], at))[-1]
-                value = self.judge.outcome(equation.args[1], self.point, at)
+                family, subscript = equation.args[0].args
+                k, value = [self.judge.outcome(t, self.point, at) for t in (subscript, equation.args[1])]
                 if isinstance(value, fmpq):
-                    self.point.values[entry] = value
+                    self.point.values[family, (int(k.p),)] = value
         except NoValue:
             return  # the judge will refuse the point
 
@@ -96,11 +98,13 @@ class Repair:
         return all(self._mend(body, {**at, variable: fmpq(i)}, True) for i in range(low, high + 1))
 
     def _reads(self, t: Term, at: Bindings) -> Changes:
+        """The cells that may be moved. An exponential's coefficient may not: it makes values irrational."""
         reads: Changes = {}
         self.point.log = reads
         self.judge.outcome(t, self.point, at)
         self.point.log = None
-        return reads
+        fixed = [c for c in reads if isinstance(c, tuple) and c[0] in self.judge.functions and EXPONENTIAL in c[1]]
+        return {cell: x for cell, x in reads.items() if cell not in self.pinned and cell not in fixed}
 
     def _domain(self, cell: Cell) -> Domain:
         return self.domains.get(owner(cell), ANYTHING)
@@ -116,7 +120,7 @@ class Repair:
     def _move(self, t: Term, at: Bindings, truth: bool) -> bool:
         reads = self._reads(t, at)
         # The greater side is raised first, which settles a chain a < b < c in one pass; sizes and subscripts come last.
-        cells = [cell for cell in reads if cell not in self.pinned][:: 1 if t.op & (op.GT | op.GE) else -1]
+        cells = list(reads)[:: 1 if t.op & (op.GT | op.GE) else -1]
         cells.sort(key=lambda cell: (self._domain(cell).integer, self._moves.get(cell, 0)))
         here = {cell: reads[cell] for cell in cells}
         proposals: Iterator[Changes] = ({cell: x} for x in _SPARE_VALUES for cell in cells[:_MOST_CELLS])
@@ -153,6 +157,8 @@ class Repair:
                 yield from roots_on_line(gap, reals, reals)  # scaling keeps the signs, as probabilities need
         if len(reals) > 1:
             yield from roots_on_chords(gap, reals)
+            for x, cell in product((ZERO, ONE), list(reals)[:_MOST_CELLS]):  # where exp and ln are rational
+                yield from roots_on_line(gap, dict.fromkeys(reals, x), {cell: ONE})
 
     def _sides(self, gap: Gap, here: Changes, wanted: int) -> Iterator[Changes]:
         """Values on the right side of where the gap would vanish if it were affine."""
@@ -162,8 +168,12 @@ class Repair:
             if value is not None and moved is not None and moved != value:
                 root = x - value / (moved - value)
                 root = rounded(root, root)
-                side = self._domain(cell).restricted(wanted if moved > value else mirrored(wanted), root)
-                yield {cell: side.fit(x)}
+                side = wanted if moved > value else mirrored(wanted)
+                for domain in (self._narrowed.get(cell), self._domain(cell)):
+                    if domain and (y := (narrower := domain.restricted(side, root)).fit(x)) in narrower:
+                        self._narrowed[cell] = narrower
+                        yield from ({cell: root + (y - root) / shrink} for shrink in (1, 10**2, 10**4, 10**8))
+                        break
         for factor in (HALF, fmpq(1, 10), fmpq(1, 1000), fmpq(10), fmpq(-1)):
             yield {cell: factor * x for cell, x in self._reals(here).items()}
 
@@ -173,7 +183,7 @@ class Repair:
         gaps = [self._gap(t, at) for t, at in equations]
         if all(gap({}) == 0 for gap in gaps):
             return
-        reads = {cell: x for t, at in equations for cell, x in self._reads(t, at).items() if cell not in self.pinned}
+        reads = {cell: x for t, at in equations for cell, x in self._reads(t, at).items()}
         reals = self._reals(reads)
         families = dict.fromkeys([cell[0] for cell in reals if isinstance(cell, tuple)])
         for group in [*[{c: x for c, x in reals.items() if owner(c) is family} for family in families], reals, reads]:

@@ -6,19 +6,19 @@ from flint import fmpq
 
 from symneuron.refute.arithmetic import ONE, ZERO
 from symneuron.refute.domains import ANYTHING, Domain, Domains
-from symneuron.refute.judge import Judge
+from symneuron.refute.judge import Judge, heads
 from symneuron.refute.palettes import FIRST_POINTS, MATRICES, proposer
 from symneuron.refute.point import Cell, Point, owner
 from symneuron.refute.repair import Repair
 from symneuron.refute.unknown_functions import EXPONENTIAL
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import node
-from symneuron.terms.walk import postorder
 
 # Where free draws cannot be repaired, the families and functions take a style instead. Style 0 is the free one.
 _SLOPES = [ZERO, ONE, -ONE, ZERO, ONE, ZERO]
 _DEGREES = [3, 1, 2, EXPONENTIAL, 0, 1]
 _STYLES = len(_SLOPES)
+_GREATER = op.GT | op.GE
 
 
 class Sampler:
@@ -28,17 +28,15 @@ class Sampler:
         self.constraints = [h for h in hypotheses if not self.domains.absorb(h) and h not in judge.recurrences]
         self.marks: list[fmpq] = []
         self.finite = [h for h in self.constraints if not h.mask & op.INFINITY]
-        self._indices = [
-            h.args[h.op > op.LE] for h in self.finite if h.op & (op.LT | op.LE | op.GT | op.GE)
-        ]  # the lesser sides, as j in j ≤ n
+        # An integer on the lesser side, as j in j ≤ n, is drawn as a subscript; any other as a size.
+        self._indices = [h.args[bool(h.op & _GREATER)] for h in self.finite if h.op & (op.LT | op.LE | _GREATER)]
         self._style = 0
         self._varied = any(h.mask & (op.INDEX | op.APPLY) for h in self.constraints)
         statements = (judge.problem.claim, *hypotheses)
-        self.functions = _heads(statements, op.APPLY)
-        self._endless = _heads([t for t in statements if t.mask & op.INFINITY and t.mask & op.FORALL], op.INDEX)
+        self._endless = heads([t for t in statements if t.mask & op.INFINITY and t.mask & op.FORALL], op.INDEX)
         for rule in judge.recurrences.values():
             self._endless.pop(rule.family, None)
-        self._constrained = _heads(self.constraints, op.INDEX) if self._varied else {}
+        self._constrained = heads(self.constraints, op.INDEX) if self._varied else {}
 
     def domain(self, cell: Cell) -> Domain:
         return self.domains.get(owner(cell), ANYTHING)
@@ -94,7 +92,7 @@ class Sampler:
 
         def draw(cell: Cell) -> fmpq:
             if isinstance(cell, tuple):
-                if cell[0] in self.functions:
+                if cell[0] in self.judge.functions:
                     return _coefficient(cell[1], real(), _DEGREES[style], k)
                 domain = domains.get(cell[0])
                 x = _entry(cell, real(), style, cell[0] in self._endless) if cell[0] in self._constrained else real()
@@ -109,11 +107,6 @@ class Sampler:
             return domain.fit(real())
 
         return draw
-
-
-def _heads(statements: Sequence[Term], kind: int) -> dict[Term, None]:
-    """The families, or the functions, that occur."""
-    return {t.args[0]: None for t in postorder(*statements, having=kind) if t.op == kind}
 
 
 def _near(ends: list[fmpq], x: fmpq, domain: Domain) -> fmpq:

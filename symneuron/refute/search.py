@@ -9,6 +9,7 @@ from symneuron.meaning.problem import Problem
 from symneuron.refute.counterexample import Counterexample
 from symneuron.refute.evaluator import MOST_BITS, is_open
 from symneuron.refute.failures import NoValue, Undefined
+from symneuron.refute.intermediate_values import irrational_witness
 from symneuron.refute.judge import Judge
 from symneuron.refute.machine import MOST_WORK, Values
 from symneuron.refute.palettes import FIRST_POINTS
@@ -89,6 +90,8 @@ class Search:
                 self._seek_witness(self._sampler, defined)
             if not self.witness and self.problem.doubts:
                 self._seek_witness(Sampler(self._judge, self.problem.hypotheses), defined)
+            if not self.witness:
+                self.witness = irrational_witness(self._sampler, defined)
         return self.witness
 
     def _seek_witness(self, sampler: Sampler, defined: bool) -> None:

@@ -22,7 +22,6 @@ from symneuron.terms.build import node
 from symneuron.terms.walk import postorder
 
 _WORK = 5000  # of each of the four strategies, in one exploration
-_GRID = [sign * x for x in rationals("1/100 1/4 1/2 1 3/2 2 3 5 10 30 100 10000") for sign in (1, -1)] + [ZERO]
 _STRIDES = rationals("-1 0 1/2 1 2 4 16 64")
 _FAR_INTEGERS = [16, 20, 24, 32, 41, 50, 64, 100, 128, 200, 256, 500, 1000, 10**4, 10**6, 10**9]
 _ONE_ARGUMENT = op.RELU | op.ABS | op.LOG | op.POW | op.EXP | op.SIGMOID | op.TANH | op.FLOOR
@@ -177,24 +176,14 @@ class Explorer:
                 for _ in range(3 if len(cells) > 1 else 1):
                     before = {cell: point.values[cell] for cell in cells}
                     for cell in cells:
-                        point = self._line(point, target, {cell: ZERO}, {cell: ONE}, self._grid(point, cell))
+                        grid = [point.values[cell], *self.sampler.domain(cell).grid()]
+                        point = self._line(point, target, {cell: ZERO}, {cell: ONE}, grid)
                     stride = {cell: point.values[cell] - x for cell, x in before.items()}
                     if len(cells) < 2 or not any(stride.values()):
                         break
                     point = self._line(point, target, before, stride, _STRIDES)  # follows a narrow valley
             if len(cells) < 2 and len(start.values) == len(cells):
                 return  # the one line has been searched
-
-    def _grid(self, point: Point, cell: Cell) -> list[fmpq]:
-        domain, x = self.sampler.domain(cell), point.values[cell]
-        low, high = domain.low, domain.high
-        if low is not None and high is not None:
-            grid = [
-                low + (high - low) * t for t in rationals("0 1/1000 1/16 1/8 1/4 3/8 1/2 5/8 3/4 7/8 15/16 999/1000 1")
-            ]
-        else:
-            grid = [t + (low or high or ZERO) for t in _GRID]
-        return [t for t in (x, *grid) if t in domain]
 
     def _line(self, point: Point, target: Term, start: Changes, direction: Changes, grid: list[fmpq]) -> Point:
         """The point of the line at which the comparison holds by least."""
