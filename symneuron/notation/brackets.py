@@ -116,7 +116,9 @@ def _angles(p: Parser) -> Term:
 def _bars_ahead(p: Parser) -> list[int]:
     """The next few bars of the current kind, up to the end of this side of the formula."""
     found, at = [], p.at
-    while len(found) < 9 and (kind := p.kinds[at]) != "eof" and kind not in known.CLOSERS and kind not in known.RELATIONS:
+    while (
+        len(found) < 9 and (kind := p.kinds[at]) != "eof" and kind not in known.CLOSERS and kind not in known.RELATIONS
+    ):
         if kind == p.kinds[p.at]:
             found.append(at)
         at = p.mates.get(at, at) + 1

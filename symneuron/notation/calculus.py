@@ -282,7 +282,17 @@ def _range(p: Parser) -> _Range | None:
     if p.kinds[start] not in ("{", "("):
         return ([symbol(p.values[start])], None, None, []) if p.kinds[start] == "name" else None
     end, inside = p.at, p.level(start)
-    if not set(inside) <= {*known.COMPARISONS, *"+-,'_^({/*", "name", "number", "dots", "in", r"\{", "frac", "infinity"}:
+    if not set(inside) <= {
+        *known.COMPARISONS,
+        *"+-,'_^({/*",
+        "name",
+        "number",
+        "dots",
+        "in",
+        r"\{",
+        "frac",
+        "infinity",
+    }:
         return None
     if set(inside) <= {"name", ","} and inside:
         names = [p.values[at] for at in range(start + 1, end - 1) if p.kinds[at] == "name"]
@@ -346,7 +356,12 @@ def limit(p: Parser) -> Term:
     p.expect("_")
     opened = p.at
     arrow = p.kinds[opened + 2]
-    if p.kinds[opened] not in ("{", "(") or p.kinds[opened + 1] != "name" or arrow not in _SIDES or opened in p.tokens.commas:
+    if (
+        p.kinds[opened] not in ("{", "(")
+        or p.kinds[opened + 1] != "name"
+        or arrow not in _SIDES
+        or opened in p.tokens.commas
+    ):
         p.skip()
         p.signed()
         return p.foreign(start)

@@ -18,7 +18,11 @@ def joined(operator: int, parts: list[Term]) -> Term:
             part = rest.pop()
             done.append(_fill(_RANGED[operator], done, rest) if part is DOTS and done and rest else part)
         parts = done
-    return make(operator, tuple(parts)) if len(parts) > 1 else parts[0]
+    if len(parts) == 1:
+        return parts[0]
+    if parts[0].op == operator and operator & (op.ADD | op.MUL):  # the printers would drop the brackets of (AB)C
+        return make(operator, (make(operator, parts[0].args, "grouped"), *parts[1:]))
+    return make(operator, tuple(parts))
 
 
 def instance(pattern: Term, index: Term, value: Term) -> Term:
@@ -53,7 +57,9 @@ def _fill(ranged: int, before: list[Term], after: list[Term]) -> Term:
             earlier = next(iter(others))[0]
             if earlier.op == op.NUMBER:  # x_1 + x_3 + …, in steps of two
                 return DOTS
-    if not is_subscript and (high.mask & ~(op.ADD | op.NEG | op.NUMBER | op.SYMBOL) & op.ALL or not _counts(low, shown)):
+    if not is_subscript and (
+        high.mask & ~(op.ADD | op.NEG | op.NUMBER | op.SYMBOL) & op.ALL or not _counts(low, shown)
+    ):
         return DOTS
     del before[-shown:], after[-1]
     return make(ranged, (pattern, index, low, high), "dots")

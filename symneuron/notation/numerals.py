@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from flint import fmpz
+
 from symneuron.errors import TooLarge
 from symneuron.notation.cursor import Cursor
 from symneuron.terms import Term, make, number, op
@@ -51,3 +53,12 @@ def starts_with_numeral(t: Term) -> bool:
             return False
         t = t.args[0]
     return bool(t.op & (op.NUMBER | op.DECIMAL))
+
+
+def written(t: Term) -> str:
+    """The digits of a NUMBER or DECIMAL, without its sign."""
+    if t.op == op.NUMBER:
+        return str(abs(t.value))  # FLINT has no limit on digits, as Python has
+    digits, places = t.data
+    text = str(fmpz(abs(digits))).rjust(places + 1, "0")
+    return f"{text[:-places]}.{text[-places:]}" if places else text

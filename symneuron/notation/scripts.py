@@ -37,17 +37,24 @@ def label(p: Parser) -> str | None:
     only, after = lone(p)
     kind, value = p.kinds[only], p.values[only]
     if mark := _MARKS.get(kind) or _MARKS.get(value):
-        if kind in ("+", "-") and only == p.at + 1 and not p.gap(after) and p.kinds[after] not in known.CLOSERS | {"eof"}:
+        if (
+            kind in ("+", "-")
+            and only == p.at + 1
+            and not p.gap(after)
+            and p.kinds[after] not in known.CLOSERS | {"eof"}
+        ):
             return None  # x^-1
         p.at = after
         return mark
     match = _LABEL.match(p.tokens.text, p.tokens.ends[p.at])
-    if not match or (kind == "name" and value[0] == "\\" and "{" not in value):
+    if not match or not p.values[p.at].isascii() or (kind == "name" and value[0] == "\\" and "{" not in value):
         return None
     word = next(group for group in match.groups()[1:] if group is not None).strip()
     if match[5] and not (word in known.LABELS or looks_like_word(word) or _is_abbreviation(word)):
         return None
-    if p.kinds[p.at] == "^" and (word == "T" or (match[5] and word.lower() in known.FUNCTIONS and word not in known.LABELS)):
+    if p.kinds[p.at] == "^" and (
+        word == "T" or (match[5] and word.lower() in known.FUNCTIONS and word not in known.LABELS)
+    ):
         return None
     while p.tokens.starts[p.at] < match.end():
         p.at += 1

@@ -68,7 +68,9 @@ def implication(p: Parser, first: Term | None = None, start: int = 0, commas: bo
         return parts[0]
     if arrow == "implies":
         return _connect(p, op.IMPLIES, [parts[0], _connect(p, op.AND, parts[1:], start)], start)
-    return _connect(p, op.AND, [_connect(p, op.IFF, [a, b], start) for a, b in zip(parts, parts[1:], strict=False)], start)
+    return _connect(
+        p, op.AND, [_connect(p, op.IFF, [a, b], start) for a, b in zip(parts, parts[1:], strict=False)], start
+    )
 
 
 def _listing(p: Parser, first: Term | None, start: int) -> Term:
@@ -116,7 +118,9 @@ def _counting(index: Term, values: list[Term]) -> list[Term] | None:
     shown, rest = values[: values.index(dots.DOTS)], values[values.index(dots.DOTS) + 1 :]
     if not shown or dots.DOTS in rest or shown[0].mask & (op.INDEX | op.DECIMAL | op.DIV):
         return None
-    if len(shown) > 1 and not (shown[0].op == op.NUMBER and shown == [number(shown[0].value + k) for k in range(len(shown))]):
+    if len(shown) > 1 and not (
+        shown[0].op == op.NUMBER and shown == [number(shown[0].value + k) for k in range(len(shown))]
+    ):
         return None
     return [node(op.IN, index, INTEGERS), node(op.LE, shown[0], index), *[node(op.LE, index, n) for n in rest[-1:]]]
 

@@ -35,7 +35,9 @@ def may_be_function(p: Parser, t: Term) -> bool:
     while t.op & (op.INDEX | op.MUL):
         t = t.args[0]
     is_letter = t.op == op.SYMBOL and not p.is_variable(t.data)
-    return bool(t.op & (op.APPLY | op.FOREIGN)) or (is_letter and (t.data in FUNCTION_LETTERS or p.is_own_function(t.data)))
+    return bool(t.op & (op.APPLY | op.FOREIGN)) or (
+        is_letter and (t.data in FUNCTION_LETTERS or p.is_own_function(t.data))
+    )
 
 
 def name(p: Parser) -> Term:
@@ -133,7 +135,9 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
         if may_apply and kinds[p.at] == "(":
             p.skip()
         return p.foreign(start)
-    full = letter + (f"_{{{low_label}}}" if low_label else "") + (f"^{{{','.join(high_labels)}}}" if high_labels else "")
+    full = (
+        letter + (f"_{{{low_label}}}" if low_label else "") + (f"^{{{','.join(high_labels)}}}" if high_labels else "")
+    )
     if may_apply and raised is None and kinds[p.at] == "^" and _is_power_of_function(p, letter, full):
         raised, p.at = p.at, scripts.lone(p)[1]
     if may_apply and kinds[p.at] in ("(", "[", r"\{") and _is_foreign_head(p, full, letter):
