@@ -15,13 +15,16 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from symneuron.kernel import sweep
 from symneuron.kernel.kinks import Form, Kinks, cost, plus
 from symneuron.kernel.line import AFTER, BEFORE, END, START, plainest
+from symneuron.kernel.separable import separate
 from symneuron.kernel.weights import ARITHMETIC, Undecided, Weight, Weights
 from symneuron.kernel.zero_one import MAX_TABLE_INPUTS, Diagrams, TruthTables
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO
 from symneuron.terms.clock import check_time
+from symneuron.terms.walk import free_symbols
 
 _CLAIMS = ARITHMETIC | op.EQ | op.LE | op.GE | op.AND
 _HYPOTHESES = _CLAIMS | op.LT | op.GT
@@ -51,6 +54,25 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     """
     if claim.mask & op.ALL & ~_CLAIMS or not claim.mask & op.KINKS or not claim.mask & op.SYMBOL:
         return False
+    with suppress(Undecided):
+        if parts := separate(claim, hypotheses):
+            answer = _decide_each(parts)
+            if answer is True:
+                return True
+            if answer and claim.op == op.EQ and not hypotheses:  # the other parts hold at the origin
+                return dict.fromkeys(free_symbols(claim), fmpq(0)) | answer
+    return _decide_whole(claim, hypotheses)
+
+
+def _decide_each(parts: list[tuple[Term, list[Term]]]) -> bool | _Point:
+    for claim, hypotheses in parts:
+        answer = sweep.decide(claim, hypotheses) or _decide_whole(claim, hypotheses)
+        if answer is not True:
+            return answer
+    return True
+
+
+def _decide_whole(claim: Term, hypotheses: Sequence[Term]) -> bool | _Point:
     kinks = Kinks()
     try:
         goals = [goal for goal in _goals(claim, kinks) if goal.low != goal.high]
@@ -78,6 +100,8 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     readings = [as_written, as_two_wires, as_many_wires]
     if any(not goal.low or not goal.high for goal in goals):
         readings[:2] = as_two_wires, as_written
+    if len(goals) == 1 and any(side.op == op.ADD and len(side.args) > 3 for side in claim.args):
+        readings.insert(0, readings.pop())
     for reading in readings:
         with suppress(Undecided):
             goals, point = _attempt(kinks, goals, facts, reading)
@@ -206,27 +230,37 @@ class _Lattice:
                 stack += [(branch, frozenset(branch.items()), _LEAF, 0) for branch in branches]
         return results[0]
 
-    def operands(self, root: int, kind: int) -> set[int]:
-        """The terms of which root is the MAX (or MIN), with nested ones flattened: the max-plus normal form."""
-        seen, pending, found = {root}, [root], set()
+    def _operands(self, root: int, kind: int) -> dict[int, None]:
+        """Root and all that it is the MAX (or MIN) of, at any depth: the max-plus normal form, and the way to it."""
+        seen, pending = {root: None}, [root]
         for term in pending:
             if self.nodes[term][0] == kind:
-                pending += [arg for arg in self.nodes[term][1] if arg not in seen]
-                seen.update(self.nodes[term][1])
-            else:
-                found.add(term)
-        return found
+                args = self.nodes[term][1]
+                pending += [arg for arg in args if arg not in seen]
+                seen.update(dict.fromkeys(args))
+        return seen
+
+    def _is_below(self, low: int, high: int) -> bool:
+        """A max is below a min if each operand is below each; a min is below a max if they share an operand."""
+        highs = [b for b in self._operands(high, op.MIN) if self.nodes[b][0] != op.MIN]
+        under: dict[int, set[int]] = {}
+        for a in self._operands(low, op.MAX):
+            if self.nodes[a][0] != op.MAX:
+                check_time()
+                over = set(self._operands(a, op.MIN))
+                for b in highs:
+                    if b not in under:
+                        under[b] = set(self._operands(b, op.MAX))
+                    if over.isdisjoint(under[b]):
+                        return False
+        return True
 
     def is_evident(self, terms: list[tuple[Weight, int]], equal: bool) -> bool:
-        """Whether the sum is a - b, and the operands of the one are among those of the other."""
+        """Whether the sum is a - b, and the operands alone show the goal."""
         if len(terms) != 2:
             return False
         (_, low), (_, high) = sorted(terms, reverse=True)
-        for kind, few, many in ((op.MAX, low, high), (op.MIN, high, low)):
-            some, others = self.operands(few, kind), self.operands(many, kind)
-            if some == others or (not equal and some < others):
-                return True
-        return False
+        return low == high or (self._is_below(low, high) and (not equal or self._is_below(high, low)))
 
 
 class _Thresholds:

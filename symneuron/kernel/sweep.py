@@ -20,7 +20,7 @@ from symneuron.terms.clock import check_time
 # The values are polynomials or, for a statement, 0 and 1.
 Pieces = list[tuple[Cut, Any]]
 
-MAX_PIECES = 1 << 22  # in all the functions of one claim
+MAX_PIECES = 1 << 21  # in all the functions of one claim
 MAX_DEGREE = 64
 
 _FRAGMENT = ARITHMETIC | op.CASES | op.COMPARISONS | op.TRUE | op.NOT | op.AND | op.OR | op.IMPLIES
@@ -143,9 +143,10 @@ class _Sweep:
             for cut, p in f[1:]:
                 changes.append((cut, (p - before) * weight))
                 before = p
+            check_time()
             if len(changes) > self._room:
                 raise Undecided
-        return _accumulated(self._start, total, changes)
+        return _joined(_accumulated(self._start, total, changes)) if changes else [(self._start, total)]
 
     def _apply(self, t: Term, args: list[Pieces]) -> Pieces:
         if t.op & op.COMPARISONS:
@@ -250,18 +251,13 @@ def _joined(pieces: Iterable[tuple[Cut, Any]]) -> Pieces:
     return found
 
 
-def _accumulated(start: Cut, total: fmpq_poly, changes: Pieces) -> Pieces:
-    changes.sort(key=_cut)
-    found: Pieces = []
-    for cut, change in changes:
+def _accumulated(start: Cut, total: fmpq_poly, changes: Pieces) -> Iterator[tuple[Cut, fmpq_poly]]:
+    for cut, change in sorted(changes, key=_cut):
         if cut != start:
-            if not found or total != found[-1][1]:
-                found.append((start, total))
+            yield start, total
             start = cut
         total += change
-    if not found or total != found[-1][1]:
-        found.append((start, total))
-    return found
+    yield start, total
 
 
 def _aligned(f: Pieces, g: Pieces) -> Iterator[tuple[Cut, Any, Any]]:

@@ -1,6 +1,7 @@
 """Terms read as weighted sums with rational weights, for the sweep and the lattice procedure."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from flint import fmpq
@@ -21,10 +22,10 @@ class Undecided(Exception):
 
 
 class Weights:
-    """Reads the terms of one claim."""
+    """Reads the terms of one claim. `constant` takes the symbols in `zeros` for 0."""
 
-    def __init__(self) -> None:
-        self._constants: dict[Term, fmpq] = {}
+    def __init__(self, zeros: Iterable[Term] = ()) -> None:
+        self._constants = dict.fromkeys(zeros, fmpq(0))
         self._opened: set[Term] = set()
 
     def constant(self, t: Term) -> Weight:
@@ -65,7 +66,7 @@ class Weights:
         parts: dict[Term, Weight] = {}
         opened = self._opened
         for weight, t in pending:
-            if not t.mask & op.SYMBOL and not t.mask & op.CASES:
+            if not t.mask & (op.SYMBOL | op.CASES):
                 constant += weight * self.constant(t)
                 continue
             if t.op & LINEAR and t not in opened:

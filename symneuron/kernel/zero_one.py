@@ -4,7 +4,7 @@ from symneuron.kernel.weights import Undecided
 from symneuron.terms.clock import check_time
 
 MAX_TABLE_INPUTS = 18
-MAX_DIAGRAM_STEPS = 1 << 19
+MAX_DIAGRAM_STEPS = 1 << 18
 
 
 class TruthTables:

@@ -119,6 +119,26 @@ def test_pooling(compare):
     assert refutes(eq(add(pooled), add([*expected[1:], greatest(*windows[0])])))
 
 
+def test_sums_over_separate_variables():
+    xs = variables(100)
+    clipped = [least(greatest(u, -ONE), ONE) for u in xs]
+    ramps = add([relu(u + 1) - relu(u - 1) - 1 for u in xs])
+    assert decide(eq(ramps, add(clipped)), []) is True
+    assert decide(eq(ramps, add(xs)), [le(node(op.ABS, u), ONE) for u in xs]) is True
+    assert decide(le(add(xs), add(map(relu, xs)) + 1), []) is True
+    assert refutes(eq(ramps, add(clipped) + ONE / 1000))
+    assert refutes(eq(ramps, add([*clipped[:-1], greatest(xs[-1], -ONE)])))
+    assert decide(le(add(xs[:3]), add(map(relu, xs[:3])) - 1), []) is not True
+
+
+def test_max_min_is_at_most_min_max():
+    rows = [variables(400)[k : k + 20] for k in range(0, 400, 20)]
+    max_min = greatest(*[least(*row) for row in rows])
+    assert decide(le(max_min, least(*[greatest(*column) for column in zip(*rows, strict=True)])), []) is True
+    a, b, c, d = variables(4)
+    assert refutes(eq(greatest(least(a, b), least(c, d)), least(greatest(a, c), greatest(b, d))))
+
+
 def test_affine_players():
     a, b, c = variables(3)
     players = [k * a + (k * k % 5) * b - c / (k + 1) + k for k in range(20)]
@@ -196,6 +216,10 @@ def random_claim(rng):
     a, b = twins(rng.randint(1, 3))
     if rng.random() < 0.2:
         b = twins(1)[0]
+    if rng.random() < 0.3:
+        xs = variables(6)[4:]
+        p, q = twins(1)
+        a, b = a + p, q + b
     claims = [eq(a, b), le(a, b), node(op.GE, a - b, ZERO), eq(relu(a - b) + 2 * node(op.ABS, b - a), ZERO)]
     hypotheses = [node(rng.choice([op.LE, op.GE, op.EQ]), twins(rng.randrange(2))[0], leaf()) for _ in range(2)]
     return rng.choice(claims), hypotheses[: rng.choice([0, 0, 1, 2])]
