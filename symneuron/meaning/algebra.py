@@ -7,11 +7,11 @@ from symneuron.errors import ShapeError, TooLarge, Unsupported
 from symneuron.meaning import arrays
 from symneuron.meaning.arrays import ANY, Array, Value, delta, entrywise, over, over_entries, shape_of, transposed
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.inference import FUNCTIONS, beside_array, expect_array, in_product
+from symneuron.meaning.inference import FUNCTIONS, beside_array, dotted_with_vector, expect_array, in_product
 from symneuron.meaning.sizes import folded
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, number, op
-from symneuron.terms.build import HALF, ONE, TWO, ZERO, mul, node, symbol
+from symneuron.terms.build import HALF, ONE, TWO, ZERO, mul, node
 
 HIGHEST_MATRIX_POWER = 32
 
@@ -77,8 +77,6 @@ def _times(frame: Frame, left: Term, a: Value, right: Term, b: Value) -> Value:
     if not isinstance(a, Array) or not isinstance(b, Array):
         return entrywise(lambda *factors: mul(factors), shape_of(a if isinstance(a, Array) else b), a, b)
     inner = frame.context.sizes.common(a.columns, b.rows)
-    if inner is ANY and not (a.rows is ANY and b.columns is ANY):
-        sized(left, a)
     if inner is ANY:
         raise Unsupported(f"cannot tell the size of {text(left)}; write it as a subscript, as in I_n")
     if inner is not None:
@@ -112,16 +110,10 @@ def multiply(frame: Frame, t: Term) -> Value:
 def dot(frame: Frame, t: Term) -> Value:
     a, b = values = [expect_array(frame, arg) if t.data == "angle" else frame.value(arg) for arg in t.args]
     if t.data != "angle":
-        for arg, value, other in zip(t.args, values, (b, a), strict=True):
-            if isinstance(other, Array) and other.is_vector and not isinstance(value, Array) and arg.op == op.SYMBOL:
-                _either_product(frame, t, arg)
-        if not (
-            isinstance(a, Array)
-            and a.is_vector
-            and isinstance(b, Array)
-            and (a.rows is ONE) == (b.rows is ONE)
-            and b.is_vector
-        ):
+        vectors = [value for value in values if isinstance(value, Array) and value.is_vector]
+        if len(vectors) == 1 and not all(isinstance(value, Array) for value in values):
+            dotted_with_vector(frame, t.args[vectors[0] is a])
+        if len(vectors) < 2 or (vectors[0].rows is ONE) != (vectors[1].rows is ONE):
             return multiply(frame, t)
     elif isinstance(a, Array) != isinstance(b, Array):
         raise ShapeError(f"cannot take the inner product of {described(t.args[0], a)} and {described(t.args[1], b)}")
@@ -129,31 +121,14 @@ def dot(frame: Frame, t: Term) -> Value:
     return over_entries(op.SUM, sized(t, entrywise(partial(node, op.MUL), shape, a, b)))
 
 
-def _either_product(frame: Frame, t: Term, factor: Term) -> None:
-    """In w · x with x a vector, an undeclared w is a vector too, unless it is a usual letter for a scalar."""
-    if factor.data[0] in "uvwxyz" or factor.data == "\\theta":
-        beside_array(frame, mul([TWO, factor]), Array(ANY, ONE, delta, 0))
-
-
 def transpose(frame: Frame, t: Term) -> Value:
     (base,) = t.args
-    value, exponent = frame.value(base), symbol("T")
-    if not isinstance(value, Array) and exponent in frame.context.survey.lone and not _may_be_array(base):
-        return value ** scalar(frame, exponent)
     value = expect_array(frame, base)
     if isinstance(value, Array):
         return transposed(value)
     if base.op == op.INDEX and base.args[0] in frame.context.shapes:
         raise Unsupported(f"{text(base)} is one entry of {text(base.args[0])}, yet it is transposed; declare its shape")
     return value
-
-
-def _may_be_array(base: Term) -> bool:
-    """Beside a variable T, γ^T and (1 + r)^T are powers, and w^T is still a transpose."""
-    letter = base.args[0] if base.op == op.INDEX else base
-    return letter.op == op.SYMBOL and (
-        letter.data[0] in "uvwxyz" or letter.data[0].isupper() or letter.data == "\\theta"
-    )
 
 
 def _square(frame: Frame, t: Term, a: Array, purpose: str) -> Array:

@@ -14,14 +14,13 @@ from symneuron.meaning.arrays import (
     entry_of,
     entrywise,
     height_of,
-    literal,
     shape_of,
 )
 from symneuron.meaning.frame import Frame, Shift
 from symneuron.meaning.givens import Equation
 from symneuron.meaning.inference import guess
 from symneuron.meaning.names import split
-from symneuron.meaning.references import label_count, labels_of, member, position
+from symneuron.meaning.references import arguments_of, label_count, labels_of, member, position
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, ZERO, mul, node, symbol
@@ -32,38 +31,30 @@ Body = Callable[[Frame], Value]
 
 def partial_derivative(frame: Frame, t: Term) -> Value:
     body, variables = t.args[0], t.args[1:]
-    givens = frame.context.givens
-    function = givens.defined.get(split(body.args[0] if body.op == op.APPLY else body)[0])
-    if function and function.parameters and body.op == op.APPLY and _is_at_point(frame, t, function):
-        frame = frame.given(dict(zip(function.parameters, map(frame.value, body.args[1:]), strict=False)))
-        body = make(op.APPLY, (body.args[0], *function.parameters), body.data)
-    elif variables:
-        _refuse_unknown_quantity(frame, body, variables)
-    if variables:
-        return _nested(frame, body, variables * 2 if t.data == "hessian" and len(variables) == 1 else variables)
-    if not function or not function.parameters:
+    if not variables:
         raise Unsupported(f"{text(t)} does not name its variable; write it as a subscript, as in \\nabla_w")
-    parameters = function.parameters
-    if len(parameters) == 1:
-        return _nested(frame, body, parameters * (2 if t.data == "hessian" else 1))
-    orders = [(x, y) for x in parameters for y in parameters] if t.data == "hessian" else [(x,) for x in parameters]
-    cells = [_nested(frame, body, order) for order in orders]
-    if any(isinstance(cell, Array) for cell in cells):
-        raise Unsupported(f"{text(t)} does not name its variable; write it as a subscript, as in \\nabla_w")
-    return literal(len(parameters), len(cells) // len(parameters), [entry_of(cell, ONE, ONE) for cell in cells])
+    function = frame.context.givens.defined.get(split(body.args[0])[0]) if body.op == op.APPLY else None
+    if function and (parameters := _parameters_meant(frame, t, function)):
+        frame = frame.given(dict(zip(function.parameters, arguments_of(frame, function, body), strict=True)))
+        body, variables = make(op.APPLY, (body.args[0], *function.parameters), body.data), parameters
+    _refuse_unknown_quantity(frame, body, variables)
+    return _nested(frame, body, variables * 2 if t.data == "hessian" and len(variables) == 1 else variables)
 
 
-def _is_at_point(frame: Frame, t: Term, function: Equation) -> bool:
-    """Whether this is ∇f(u) or ∇_w f(u): the gradient of f by its parameter, taken at u."""
-    arguments, variables = t.args[0].args[1:], [split(v)[0] for v in t.args[1:]]
+def _parameters_meant(frame: Frame, t: Term, function: Equation) -> tuple[Term, ...]:
+    """∇f(u) and ∇_w f(u) are the gradient of f by its parameter w, taken at u. Nothing for other derivatives."""
+    arguments, variables = t.args[0].args[1:], t.args[1:]
+    is_gradient = t.data in ("nabla", "hessian")
     if len(arguments) != len(function.parameters):
-        return False
+        return ()
+    if is_gradient and all(arguments.count(v) == 1 for v in variables):
+        return tuple(function.parameters[arguments.index(v)] for v in variables)
     reached = frame.context.givens.reach(free_symbols(*arguments))
-    if variables and not all(v in function.parameters and v not in reached for v in variables):
-        return False
-    if variables and t.data not in ("nabla", "hessian"):
+    if not all(name in function.parameters and name not in reached for name, _ in map(split, variables)):
+        return ()
+    if not is_gradient:
         raise Unsupported(f"{text(t)} may be zero, or a derivative of {text(function.name)} taken at that point")
-    return True
+    return variables
 
 
 def _refuse_unknown_quantity(frame: Frame, body: Term, variables: Sequence[Term]) -> None:
@@ -112,22 +103,17 @@ def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, va
 
 
 def _refuse_implicit(frame: Frame, body: Term, variable: Term) -> None:
-    """A recurrence that is not unfolded hides how its entries depend on the variable."""
+    """An equation that is not unfolded, such as a recurrence, hides how its entries depend on the variable."""
     givens, name = frame.context.givens, split(variable)[0]
-    recurrences = [e for entries in givens.entries.values() for e in entries]
-    if not givens.implicit and not recurrences:
-        return
-    reached = givens.reach(free_symbols(body))
-    for e in givens.implicit + recurrences:
+    entries = [e for equations in givens.entries.values() for e in equations]
+    reached = givens.reach(free_symbols(body)) if givens.implicit or entries else {}
+    for e in givens.implicit + entries:
         if e.name not in reached or name not in givens.reach(e.needs) or (e.name is name and not e.labels):
             continue
-        one_step = e in recurrences and e.name is name and variable in postorder(e.body)
-        if e in givens.implicit or (e.name in e.symbols and free_symbols(*e.labels) and not one_step):
-            raise Unsupported(
-                f"{text(e.statement)} does not say outright how {text(e.name)} depends on {text(variable)}"
-            )
-        if e.name not in givens.defined:
-            frame.context.watched[e.statement] = None
+        is_recurrence = e.name in e.symbols and free_symbols(*e.labels)
+        if e in givens.implicit or (is_recurrence and not (e.name is name and variable in postorder(e.body))):
+            raise Unsupported(f"{text(e.statement)} does not say outright how {text(e.name)} depends on {text(name)}")
+        frame.context.watched[e] = None
 
 
 def _by_shift(frame: Frame, evaluate: Body, body: Term, variable: Term, across: bool) -> Value:
@@ -137,9 +123,8 @@ def _by_shift(frame: Frame, evaluate: Body, body: Term, variable: Term, across: 
     count = len(written) if count is None else count
     labels = labels_of(frame, name, written[:count])
     point = member(frame, name, labels)
-    inner, (step, row, column, *places) = frame.placeholders([None] * (3 + count))
+    inner, (row, column, *places) = frame.placeholders([None] * (2 + count))
     epsilon = symbol(f"#e{inner.level}")
-    inner.runs[epsilon] = inner.runs.pop(step)
     rows, columns = shape_of(point)
     unit = array(rows, columns, lambda i, j: mul([epsilon, *_hits((i, row, rows), (j, column, columns))]))
     value = evaluate(inner.shifted(name, Shift(tuple(places), unit)))
@@ -157,9 +142,8 @@ def _by_shift(frame: Frame, evaluate: Body, body: Term, variable: Term, across: 
             return array(columns, rows, lambda i, j: slope(value, j, i))
         return array(rows, columns, lambda i, j: slope(value, i, j))
     if not value.is_vector or not point.is_vector:
-        raise Unsupported(
-            f"the derivative of {described(body, value)} by {described(variable, point)} has too many axes"
-        )
+        both = f"{described(body, value)} by {described(variable, point)}"
+        raise Unsupported(f"the derivative of {both} has more than two axes; write it entry by entry")
     if value.rows is ONE and columns is ONE and not across:
         return array(rows, value.length, lambda i, j: slope(value.component(j), i, i), height_of(value))
     return array(value.length, point.length, lambda i, j: slope(value.component(i), j, j), height_of(value))

@@ -25,13 +25,15 @@ class Guesses:
 
     arrays: dict[Term, tuple[int, int]] = field(default_factory=dict)  # undeclared: numbers of labels and of axes
     maybe_scalars: dict[Term, None] = field(default_factory=dict)  # those of them that were only added to an array
-    results: dict[Term, None] = field(default_factory=dict)  # defined symbols whose value is an array
+    results: dict[Term, int] = field(default_factory=dict)  # defined as arrays: numbers of labels
     sizes: Sizes = field(default_factory=Sizes)
     summed: dict[Term, Term] = field(default_factory=dict)  # the size of each sum without bounds, and its letter
 
     def whole(self) -> list[Term]:
         """The symbols that are arrays without any label."""
-        return [name for name, (labels, _) in self.arrays.items() if not labels] + list(self.results)
+        return [name for name, (labels, _) in self.arrays.items() if not labels] + [
+            name for name, labels in self.results.items() if not labels
+        ]
 
 
 class ReadAgain(Exception):
@@ -51,8 +53,8 @@ class Context:
         self.types: dict[Term, None] = {}  # what is an integer, and that sizes are positive
         self.implied: dict[Term, None] = {}
         self.doubts: dict[Term, None] = {}
-        self.equations: dict[Term, None] = {}  # definitions of entries that could not be unfolded everywhere
-        self.watched: dict[Term, None] = {}  # those that a derivative needs unfolded
+        self.equations: dict[Equation, None] = {}  # definitions of entries that could not be unfolded everywhere
+        self.watched: dict[Equation, None] = {}  # those that a derivative needs unfolded
         self.shapes: dict[Term, tuple[Term, ...]] = {}
         self.unfolded: dict[Equation, None] = {}
         self.complaints: list[SymneuronError] = []  # errors, unless a later reading knows more
@@ -152,8 +154,9 @@ class Frame:
         if frame.parent and name not in masks:
             for s in givens.reach([name], known=masks):
                 mask = s.mask
-                for other in givens.needs(s):
-                    mask |= masks.get(other, other.mask)
+                for e in givens.definitions(s):
+                    for other in (*e.needs, *e.parameters):
+                        mask |= masks.get(other, other.mask)
                 masks[s] = mask
         while frame.parent and not frame.own & masks[name]:
             frame = frame.parent

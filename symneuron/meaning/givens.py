@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from symneuron.meaning.names import shape_in, split
 from symneuron.meaning.sizes import at_most
@@ -10,7 +11,7 @@ from symneuron.terms import Term, op
 from symneuron.terms.build import TRUE
 from symneuron.terms.walk import free_symbols, postorder
 
-_INEQUALITIES = op.LT | op.LE | op.GT | op.GE
+INEQUALITIES = op.LT | op.LE | op.GT | op.GE
 _SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "L", "T", "D")
 
 
@@ -24,6 +25,11 @@ def conjuncts(statements: Iterable[Term]) -> list[Term]:
         elif t is not TRUE:
             found[t] = None
     return list(found)
+
+
+def ascending(inequality: Term) -> tuple[Term, ...]:
+    """The sides, the smaller first."""
+    return inequality.args if inequality.op & (op.LT | op.LE) else inequality.args[::-1]
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,8 @@ class Equation:
     parameters: tuple[Term, ...]
     body: Term
     statement: Term
+    guards: tuple[Term, ...] = ()  # the conditions of its own ∀, or before its ⇒
+    quantified: tuple[Term, ...] = ()
 
     @cached_property
     def symbols(self) -> dict[Term, None]:
@@ -54,21 +62,43 @@ class Equation:
         return [s for s in self.symbols if s not in self.labels and s not in self.parameters]
 
 
-def _equation(statement: Term) -> Equation | None:
-    if not statement.op & (op.EQ | op.DEFINE):
-        return None
-    left, body = statement.args
-    if left.op == op.APPLY and left.data:
-        return None
-    head, parameters = (left.args[0], left.args[1:]) if left.op == op.APPLY else (left, ())
-    name, labels = split(head)
-    if name.op != op.SYMBOL or not _distinct_symbols(parameters):
-        return None
-    return Equation(name, labels, parameters, body, statement)
+def _unwrapped(statement: Term) -> Iterator[tuple[Term, tuple[Term, ...], tuple[Term, ...]]]:
+    """The parts of a statement inside its ∀ and ⇒, each with their conditions and variables."""
+    guards: list[Term] = []
+    letters: list[Term] = []
+    while statement.op == op.IMPLIES or (statement.op == op.FORALL and len(statement.args) == 2):
+        if statement.op == op.IMPLIES:
+            guards += [g for g in conjuncts(statement.args[:1]) if g.op != op.IN or g.args[1].data != "R"]
+        else:
+            letters.append(statement.args[1])
+        statement = statement.args[statement.op == op.IMPLIES]
+    for part in conjuncts([statement]):
+        yield part, tuple(guards), tuple(letters)
+
+
+def _equations(statement: Term) -> Iterator[Equation]:
+    for part, guards, letters in _unwrapped(statement):
+        if part.op & (op.EQ | op.DEFINE):
+            left, body = part.args
+            head, parameters = (left.args[0], left.args[1:]) if left.op == op.APPLY else (left, ())
+            name, labels = split(head)
+            is_derivative = left.op == op.APPLY and left.data
+            if name.op == op.SYMBOL and name not in letters and _distinct_symbols(parameters) and not is_derivative:
+                yield Equation(name, labels, parameters, body, part, guards, letters)
+
+
+def _limits(guard: Term, e: Equation) -> bool:
+    """Whether the guard is a plain condition on the quantified subscripts of the equation."""
+    return not guard.mask & op.INDEX and any(s in e.quantified and s in e.labels for s in free_symbols(guard))
 
 
 def _distinct_symbols(terms: Sequence[Term]) -> bool:
     return all(t.op == op.SYMBOL for t in terms) and len(set(terms)) == len(terms)
+
+
+def uses_in(*roots: Term) -> list[Term]:
+    """Every entry of a family and every application of a function."""
+    return [t for t in postorder(*roots, having=op.INDEX | op.APPLY) if t.op & (op.INDEX | op.APPLY)]
 
 
 def subscript_letters(statement: Term) -> list[Term]:
@@ -93,16 +123,18 @@ class Givens:
         self.conditions: list[Term] = []
         self.implicit: list[Equation] = []  # conditions that look like definitions, such as recurrences
         self._needed: set[Term] = set()
-        local = set(conjuncts(premises)).difference(conjuncts(given)) if premises else ()
-        self._equations = {
-            s: e for s in self.statements if (e := _equation(s)) and not (s in local and (e.labels or e.parameters))
-        }
-        for statement in self.statements:
-            equation = self._equations.get(statement)
-            if not (equation and self._define(equation)):
+        self._equations = {s: list(_equations(s)) for s in self.statements}
+        outer = set(conjuncts(given))
+        for statement, equations in self._equations.items():
+            parts = [part for part, _, _ in _unwrapped(statement)]
+            for part in parts:
+                if part.op == op.IN and (part is statement or part.args[0].op == op.INDEX):
+                    self._declare(*part.args)
+            e = equations[0] if len(equations) == len(parts) == 1 else None
+            if not (e and (statement in outer or not e.labels + e.parameters) and self._define(e)):
                 self.conditions.append(statement)
-            if statement.op == op.IN:
-                self._declare(*statement.args)
+                self.implicit += [e for e in equations if not e.parameters]
+        self.implicit = [e for e in self.implicit if e.name not in self.defined]
 
     def _declare(self, element: Term, domain: Term) -> None:
         name, labels = split(element)
@@ -114,18 +146,14 @@ class Givens:
     def _define(self, e: Equation) -> bool:
         """Take the equation as a definition, if it is one."""
         left = e.labels + e.parameters
+        if any(s not in left for s in e.quantified) or any(not _limits(guard, e) for guard in e.guards):
+            return False
         circular = e.name in e.symbols or (e.name in self._needed and e.name in self.reach(e.needs))
-        if self._is_general(e, left) and not circular:
-            if e.name in self.defined:
-                return False
+        if self._is_general(e, left) and not circular and e.name not in self.defined:
             self.defined[e.name] = e
         elif self._is_entry(e) and self._is_general(e, e.parameters) and (not circular or self._looks_back(e)):
-            others = self.entries.setdefault(e.name, [])
-            if any(other.labels == e.labels for other in others):
-                return False
-            others.append(e)
+            self.entries.setdefault(e.name, []).append(e)
         else:
-            self.implicit.append(e)
             return False
         self._needed.update(e.needs)
         return True
@@ -134,18 +162,22 @@ class Givens:
         """Whether the letters stand for any value: f(a) = 0 and y_c = 1 may speak of one a or c."""
         if not _distinct_symbols(letters):
             return False
-        absent = [s for s in letters if s not in e.symbols and e.statement.op != op.DEFINE]
-        for s in absent:
-            through = any(s in self._equations_reach([other]) for other in e.needs)
-            elsewhere = s in e.parameters and any(
-                s in free_symbols(t) for t in self.statements if t not in self._equations
-            )
-            if not through and (s in self.particular or elsewhere):
-                return False
-        return True
+        absent = [s for s in letters if s not in e.symbols and s not in e.quantified]
+        if not absent or e.statement.op == op.DEFINE:
+            return True
+        through = self._equations_reach(e.needs)
+        restricted = free_symbols(*[t for t, equations in self._equations.items() if not equations])
+        return not any(
+            s in self.particular or (s in e.parameters and s in restricted) for s in absent if s not in through
+        )
 
     def _is_entry(self, e: Equation) -> bool:
-        return bool(e.labels) and all(s in self.particular for s in free_symbols(*e.labels))
+        """Whether the equation gives one entry a value for the first time."""
+        if not e.labels or e.quantified or any(other.labels == e.labels for other in self.entries.get(e.name, ())):
+            return False
+        if e.name in self.defined and self._is_general(e, e.labels):
+            return False
+        return all(s in self.particular for s in free_symbols(*e.labels))
 
     def _looks_back(self, e: Equation) -> bool:
         """Whether the body needs only earlier entries of its own family, so that unfolding ends."""
@@ -170,7 +202,7 @@ class Givens:
     @cached_property
     def _by_name(self) -> dict[Term, list[Equation]]:
         found: dict[Term, list[Equation]] = {}
-        for e in self._equations.values():
+        for e in chain(*self._equations.values()):
             found.setdefault(e.name, []).append(e)
         return found
 
@@ -191,26 +223,30 @@ class Givens:
     def particular(self) -> set[Term]:
         """The symbols that have one value throughout. Any other subscript letter in a given stands for all values."""
         found = {*self._equations_reach(self.in_claim), *self.counts}
-        found.update(e.name for e in self._equations.values() if not e.labels and not e.parameters)
+        found.update(e.name for e in chain(*self._equations.values()) if not e.labels + e.parameters)
         for t in self.statements:
-            if t.op & _INEQUALITIES:
-                low, high = t.args if t.op & (op.LT | op.LE) else t.args[::-1]
+            if t.op & INEQUALITIES:
+                low, high = ascending(t)
                 if low.op == op.SYMBOL:
                     found.update(s for s in free_symbols(high) if s.data in _SIZE_LETTERS)
         return found
 
     @cached_property
     def uses(self) -> list[Term]:
-        """Every entry of a family and every application of a function."""
-        kinds = op.INDEX | op.APPLY
-        return [t for t in postorder(*self._claim, *self.statements, having=kinds) if t.op & kinds]
+        return uses_in(*self._claim, *self.statements)
+
+    @cached_property
+    def bound(self) -> set[Term]:
+        """The letters that are somewhere bound, or the parameters of a definition."""
+        nodes = postorder(*self._claim, *self.statements, having=op.BINDERS)
+        found = {t.args[1] for t in nodes if t.op & op.BINDERS}
+        return found.union(*[e.labels + e.parameters for e in self.defined.values()])
 
     def is_compared(self, name: Term) -> bool:
-        return any(t.op & (_INEQUALITIES | op.NE) and name in t.args for t in self.conditions)
+        return any(t.op & (INEQUALITIES | op.NE) and name in t.args for t in self.conditions)
 
-    def is_mentioned(self, name: Term, among: int = op.ALL) -> bool:
-        """Whether a plain condition of one of these kinds speaks of the symbol."""
-        return any(t.op & among and name in symbols for t, symbols in self._plain.items())
+    def is_mentioned(self, name: Term) -> bool:
+        return any(name in symbols for symbols in self._plain.values())
 
     @cached_property
     def _plain(self) -> dict[Term, dict[Term, None]]:
@@ -230,13 +266,10 @@ class Givens:
     def _running(self) -> set[Term]:
         return {s for t in self.statements for s in subscript_letters(t) if s not in self.particular}
 
-    def _definitions(self, name: Term) -> Iterator[Equation]:
+    def definitions(self, name: Term) -> Iterator[Equation]:
         if name in self.defined:
             yield self.defined[name]
         yield from self.entries.get(name, ())
-
-    def needs(self, name: Term) -> list[Term]:
-        return [s for e in self._definitions(name) for s in e.needs]
 
     def reach(self, symbols: Iterable[Term], known: Collection[Term] = ()) -> dict[Term, None]:
         """The symbols and all that their definitions need, each after its own needs, stopping at `known` ones."""
@@ -250,5 +283,5 @@ class Givens:
             elif s not in seen and s not in known:
                 seen.add(s)
                 pending.append((s, True))
-                pending += [(other, False) for other in self.needs(s)]
+                pending += [(other, False) for e in self.definitions(s) for other in e.needs]
         return order

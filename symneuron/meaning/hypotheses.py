@@ -1,20 +1,21 @@
 """The hypotheses that the givens amount to."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 
 from symneuron.errors import Unsupported
-from symneuron.meaning.algebra import scalar
-from symneuron.meaning.arrays import ANY, Array, over_entries, shape_of
+from symneuron.meaning.algebra import common_shape, scalar
+from symneuron.meaning.arrays import ANY, entrywise, over_entries, shape_of
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import Equation, conjuncts, subscript_letters
+from symneuron.meaning.givens import Equation, conjuncts, subscript_letters, uses_in
 from symneuron.meaning.names import indexed, shape_in
-from symneuron.meaning.references import unfold
+from symneuron.meaning.references import label_count, stored, unfold_entry
 from symneuron.meaning.sizes import is_unknown
 from symneuron.meaning.statements import for_all
 from symneuron.meaning.subscripts import integer
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, TRUE, node
+from symneuron.terms.build import ONE, TRUE, is_infinite, node
 from symneuron.terms.walk import free_symbols, postorder
 
 _PARTIAL = (
@@ -30,7 +31,7 @@ _PARTIAL = (
     | op.INTEGRAL
     | op.INVERSE
 )
-_SOMETIMES_SKIPPED = op.CASES | op.IMPLIES | op.RANGED | op.LIMIT | op.INTEGRAL
+_SOMETIMES_SKIPPED = op.CASES | op.IMPLIES | op.RANGED | op.OVER | op.LIMIT | op.INTEGRAL
 
 
 def note_equal_sizes(frame: Frame) -> None:
@@ -54,11 +55,8 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
     context = frame.context
     used = dict(context.unfolded)
     found = [_condition(frame, t) for t in context.givens.conditions]
-    for e in context.givens.defined.values():
-        if not e.labels and not e.parameters:
-            found.append(_definedness(frame, e, claim if e in used else None))
-    for entries in context.givens.entries.values():
-        found += [_entry_equation(frame, e) for e in entries]
+    found += _definedness(frame, claim, used)
+    found += _entry_equations(frame)
     _doubt_broadcasts(frame)
     _doubt_lengths(frame)
     _doubt_positions(frame, claim)
@@ -68,10 +66,7 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
 def _condition(frame: Frame, statement: Term) -> Term:
     givens = frame.context.givens
     letters = [s for s in subscript_letters(statement) if s not in givens.particular]
-    if letters:
-        holds = for_all(frame, letters, givens.ranges_of(letters), statement)
-    else:
-        holds = scalar(frame, statement)
+    holds = for_all(frame, letters, givens.ranges_of(letters), statement) if letters else scalar(frame, statement)
     if _repeats_definition(statement, holds):
         return TRUE
     _doubt_other_values(frame, statement, letters)
@@ -90,26 +85,17 @@ def _doubt_other_values(frame: Frame, statement: Term, running: list[Term]) -> N
     if not statement.mask & (op.INDEX | op.APPLY) or (statement.op == op.IN and shape_in(statement.args[1])):
         return
     context, givens = frame.context, frame.context.givens
-    own = [t for t in postorder(statement, having=op.INDEX | op.APPLY) if t.op & (op.INDEX | op.APPLY)]
+    own = uses_in(statement)
     places = {t.args for t in own}
     elsewhere = {t.args[0] for t in givens.uses if t.args not in places}
+    elsewhere.update(s for s in context.survey.lone if label_count(frame, s) == 0)
+    elsewhere.update(t.args[0] for t in own if any(s in givens.bound for s in free_symbols(*t.args[1:])))
+    open_places = [t for t in own if t.args[0] in elsewhere and (t.op == op.INDEX or t.args[0] not in givens.defined)]
+    fixed = (running, givens.counts, givens.defined, context.shapes, {t.args[0] for t in own})
     free = free_symbols(statement)
-    letters = [
-        s
-        for s in free_symbols(
-            *[arg for t in own if t.args[0] in elsewhere and t.args[0] not in givens.defined for arg in t.args[1:]]
-        )
-        if s in free
-        and s not in running
-        and s not in givens.counts
-        and s not in givens.defined
-        and s not in context.shapes
-        and s not in context.survey.entries
-        and s not in context.survey.functions
-    ]
-    if letters:
-        letters = running + letters
-        context.doubts[for_all(frame, letters, givens.ranges_of(letters), statement)] = None
+    letters = free_symbols(*[arg for t in open_places for arg in t.args[1:]])
+    if others := [s for s in letters if s in free and not any(s in names for names in fixed)]:
+        context.doubts[for_all(frame, running + others, givens.ranges_of(running + others), statement)] = None
 
 
 def _is_partial(t: Term) -> bool:
@@ -119,56 +105,41 @@ def _is_partial(t: Term) -> bool:
     return bool(t.op & _PARTIAL) and not (t.op == op.CASES and t.args[-1] is TRUE)
 
 
-def _definedness(frame: Frame, e: Equation, claim: Term | None) -> Term:
-    """value = value, which is true just where the value is defined; unless the claim, which uses it, says as much."""
-    if claim and (claim.mask & op.DERIVATIVE or not claim.mask & _SOMETIMES_SKIPPED):
-        return TRUE
-    givens = frame.context.givens
-    if (
-        not claim
-        and any(e.name in other.symbols for other in givens.defined.values() if not other.labels + other.parameters)
-        and len(givens.defined) > 20
-    ):
-        return TRUE
-    try:
-        value = frame.value(e.name)
-    except Unsupported:
-        if claim:
-            raise
-        return TRUE  # an unused definition that has no meaning here restricts nothing
-    if ANY in shape_of(value):
-        return TRUE
-    holds = over_entries(op.FORALL, value, lambda entry: node(op.EQ, entry, entry))
-    if not any(map(_is_partial, postorder(holds, having=_PARTIAL))):
-        return TRUE
-    return TRUE if claim and value in postorder(claim, having=_PARTIAL, closed=_SOMETIMES_SKIPPED) else holds
+def _definedness(frame: Frame, claim: Term, used: Collection[Equation]) -> Iterator[Term]:
+    """value = value for each defined symbol, which is true just where it is defined, unless the claim says as much."""
+    definitions = [e for e in frame.context.givens.defined.values() if not e.labels + e.parameters]
+    if claim.mask & op.DERIVATIVE or not any(t.mask & _SOMETIMES_SKIPPED for t in frame.context.survey.roots):
+        definitions = [e for e in definitions if e not in used]
+    needed = set(postorder(claim, having=_PARTIAL, closed=_SOMETIMES_SKIPPED)) if definitions else set()
+    for e in reversed(definitions):
+        try:
+            value = frame.value(e.name)
+        except Unsupported:
+            if e in used:
+                raise
+            continue  # an unused definition that has no meaning here restricts nothing
+        if value not in needed and ANY not in shape_of(value):
+            holds = over_entries(op.FORALL, value, lambda entry: node(op.EQ, entry, entry))
+            needed.update(postorder(holds, having=_PARTIAL, closed=_SOMETIMES_SKIPPED))
+            if any(map(_is_partial, postorder(holds, having=_PARTIAL))):
+                yield holds
 
 
-def _entry_equation(frame: Frame, e: Equation) -> Term:
+def _entry_equations(frame: Frame) -> list[Term]:
     """x_0 = a stays as a hypothesis if some x_i could be that entry."""
     context = frame.context
-    _doubt_other_values(frame, e.statement, [])
-    if e.statement not in context.equations:
-        return TRUE
-    if e.statement in context.watched or e.parameters:
-        raise Unsupported(f"{text(e.statement)} defines one entry, and it is not clear which others are that one")
-    labels = [integer(frame, label) for label in e.labels]
-    value = unfold(frame, e, {}, None)
-    if not isinstance(value, Array) and e.name not in context.guesses.arrays and not _is_family_of_arrays(frame, e):
-        return node(op.EQ, indexed(e.name, labels), value)
-    from symneuron.meaning.arrays import Array as A
-    from symneuron.meaning.arrays import entry_of
-
-    rows, columns = shape_of(frame.value(e.statement.args[0]))
-    axes = 1 + (columns is not ONE)
-    same = A(
-        rows, columns, lambda i, j: node(op.EQ, indexed(e.name, [*labels, *(i, j)[:axes]]), entry_of(value, i, j)), 50
-    )
-    return over_entries(op.FORALL, same)
-
-
-def _is_family_of_arrays(frame: Frame, e: Equation) -> bool:
-    return isinstance(frame.value(e.statement.args[0]), Array)
+    entries = [e for equations in context.givens.entries.values() for e in equations]
+    values = {e: unfold_entry(frame, e) for e in entries if not e.parameters}
+    for e in entries:
+        _doubt_other_values(frame, e.statement, [])
+    found = []
+    for e in list(context.equations):
+        if e in context.watched or e.parameters:
+            raise Unsupported(f"{text(e.statement)} defines one entry, and it is not clear which others are that one")
+        plain = stored(frame, e.name, tuple(integer(frame, label) for label in e.labels))
+        shape = common_shape(frame, "equate", e.statement.args, (plain, values[e]))
+        found.append(over_entries(op.FORALL, entrywise(partial(node, op.EQ), shape, plain, values[e])))
+    return found
 
 
 def _doubt_broadcasts(frame: Frame) -> None:
@@ -177,9 +148,7 @@ def _doubt_broadcasts(frame: Frame) -> None:
     for name in context.guesses.maybe_scalars:
         if name in context.shapes:
             first = indexed(name, [ONE] * len(context.shapes[name]))
-            context.doubts[
-                over_entries(op.FORALL, frame.value(name), lambda entry, first=first: node(op.EQ, entry, first))
-            ] = None
+            context.doubts[over_entries(op.FORALL, frame.value(name), partial(node, op.EQ, first))] = None
 
 
 def _doubt_lengths(frame: Frame) -> None:
@@ -195,17 +164,14 @@ def _doubt_lengths(frame: Frame) -> None:
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:
     """A subscript that no given mentions, as in ∂/∂w_j Σ w_i x_i, may be meant to lie in the range of the sum."""
-    context = frame.context
-    if not claim.mask & op.RANGED:
-        return
-    for letter, low, high in _paired_with_sums(claim):
-        if node(op.INTEGER, letter) in context.types and not context.givens.is_mentioned(letter):
-            if letter not in context.givens.counts and not any(letter in fact.args for fact in context.implied):
-                context.doubts.update(
-                    dict.fromkeys(
-                        t for t in (node(op.LE, low, letter), node(op.LE, letter, high)) if not t.mask & op.INFINITY
-                    )
-                )
+    context, givens = frame.context, frame.context.givens
+    integers = [t.args[0] for t in context.types if t.op == op.INTEGER] if claim.mask & op.RANGED else []
+    placed = {side for fact in context.implied for side in fact.args}
+    loose = [s for s in integers if s not in placed and s not in givens.counts and not givens.is_mentioned(s)]
+    for letter, low, high in _paired_with_sums(claim) if loose else ():
+        for ends in ((low, letter), (letter, high)):
+            if letter in loose and not any(map(is_infinite, ends)):
+                context.doubts[node(op.LE, *ends)] = None
 
 
 def _paired_with_sums(claim: Term) -> Iterator[tuple[Term, Term, Term]]:

@@ -10,13 +10,14 @@ from symneuron.terms.build import ONE
 from symneuron.terms.functions import OF_ARRAYS
 
 FUNCTIONS = op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.RELU | op.ABS | op.CALL
-_SHAPE_OF_FIRST = FUNCTIONS | op.NEG | op.DIV | op.POW | op.SUM | op.MAX | op.MIN
+_SHAPE_OF_FIRST = FUNCTIONS | op.NEG | op.DIV | op.POW | op.SUM | op.OVER | op.MAX | op.MIN
 _CONSTANTS = ("c", "\\epsilon", "\\varepsilon")
 
 
 def _undeclared(frame: Frame, root: Term) -> Iterator[Term]:
     """The symbols that would be arrays if this scalar were one: in a product, capitals and the last factor."""
     givens, guesses = frame.context.givens, frame.context.guesses
+    settled = (givens.declared, guesses.arrays, guesses.results, givens.counts, frame.context.constants)
     seen = set()
     pending = [root]
     while pending:
@@ -24,17 +25,14 @@ def _undeclared(frame: Frame, root: Term) -> Iterator[Term]:
         if t in seen:
             continue
         seen.add(t)
-        name, _ = split(t)
+        name, labels = split(t)
         if name.op == op.SYMBOL:
-            if name in givens.declared or name in guesses.arrays or name in guesses.results or name in givens.counts:
+            definition = None if name in frame.values else givens.defined.get(name)
+            if any(name in names for names in settled) or isinstance(frame.runs.get(name), tuple):
                 continue
-            if (
-                name in givens.defined
-                and name not in frame.values
-                and bool(givens.defined[name].labels) == (t is not name)
-            ):
-                pending.append(givens.defined[name].body)
-            elif name not in frame.runs:
+            if definition and len(definition.labels) == len(labels):
+                pending.append(definition.body)
+            else:
                 yield t
         elif t.op & (op.ADD | op.HADAMARD):
             pending += t.args[::-1]
@@ -83,7 +81,7 @@ def beside_array(frame: Frame, t: Term, other: Array) -> None:
     """Note that the scalar `t` is added to an array, and so may be an array too."""
     found = [u for u in _unmarked(frame, t) if u.data not in _CONSTANTS]
     if other.is_vector or any(map(_is_matrix_like, found)):
-        guess(frame, found, 1 if other.is_vector and len(found) == 1 else None, unsure=not t.mask & op.MUL)
+        guess(frame, found, 1 if other.is_vector and len(found) == 1 else None, unsure=other.is_vector and not t.mask & op.MUL)
 
 
 def in_product(frame: Frame, factors: Sequence[Term], values: Sequence[Value]) -> None:
@@ -96,3 +94,10 @@ def in_product(frame: Frame, factors: Sequence[Term], values: Sequence[Value]) -
             )
             if follows or _is_matrix_like(factor):
                 guess(frame, _unmarked(frame, factor))
+
+
+def dotted_with_vector(frame: Frame, factor: Term) -> None:
+    """In w · x, an undeclared w is a vector like x; in η · x, the η is not."""
+    name, _ = split(factor)
+    if name.op == op.SYMBOL and (name.data[0] in "uvwxyz" or name.data == "\\theta"):
+        guess(frame, _unmarked(frame, factor), 1)

@@ -56,12 +56,14 @@ def _without_bounds(frame: Frame, t: Term) -> Value:
 
 def _continuous(frame: Frame, t: Term) -> Value:
     """A limit, integral or derivative at a point. Its variable is also the one inside the definitions."""
-    ends = [scalar(frame, end) for end in t.args[2:]]
-    if references.label_count(frame.root, t.args[1]) is not None:
-        raise Unsupported(f"the variable of {text(t)} is an array")
     inner, variable = frame.binding(t.args[1])
-    body = inner.value(t.args[0])
-    return entrywise(lambda entry: make(t.op, (entry, variable, *ends), t.data), shape_of(body), body)
+    values = [inner.value(t.args[0]), *map(frame.value, t.args[2:])]
+    # The t of σ'(z), which is a derivative at a point, is no array even if another t is.
+    is_dummy = t.op == op.DERIVATIVE and list(free_symbols(t.args[0])) == [t.args[1]]
+    if references.label_count(frame.root, t.args[1]) is not None and not is_dummy:
+        raise Unsupported(f"the variable of {text(t)} is an array")
+    shape = algebra.common_shape(frame, "combine", (t.args[0], *t.args[2:]), values)
+    return entrywise(lambda body, *ends: make(t.op, (body, variable, *ends), t.data), shape, *values)
 
 
 def _of_entries(frame: Frame, t: Term) -> Value:

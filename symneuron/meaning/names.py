@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from symneuron.errors import Unsupported
-from symneuron.terms import Term, make, number, op
+from symneuron.terms import Term, number, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.walk import postorder, rewrite
 
@@ -140,7 +140,7 @@ def separate(survey: Survey, arrays: Collection[Term]) -> tuple[Term, ...]:
         elif all(are_numerals(t.args[1:]) for t in uses):
             owners[name] = None
         else:
-            taken = name is not KRONECKER and (name in survey.lone or name in survey.functions)
+            taken = name in survey.lone or name in survey.functions
             owners[name] = symbol(f"{{{name.data}}}") if taken else name
 
     def rule(t: Term) -> Term:
@@ -178,6 +178,6 @@ def finish(roots: Sequence[Term], arrays: Collection[Term]) -> tuple[Term, ...]:
         name = t.args[0]
         if name not in numbered:
             return t
-        return flat(make(op.SYMBOL, (), name.data[1:-1]) if name.data[0] == "{" else name, t.args[1:])
+        return flat(symbol(name.data[1:-1]) if name.data[0] == "{" else name, t.args[1:])
 
     return _rewrite_entries(roots, rule)

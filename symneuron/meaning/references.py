@@ -7,15 +7,17 @@ from symneuron.meaning import subscripts
 from symneuron.meaning.algebra import common_shape, identity, scalar, sized
 from symneuron.meaning.arrays import ANY, Array, Value, array, delta, entry_of, entrywise, shape_of
 from symneuron.meaning.frame import Frame, ReadAgain
-from symneuron.meaning.givens import Equation, conjuncts
+from symneuron.meaning.givens import INEQUALITIES, Equation, ascending, conjuncts
 from symneuron.meaning.inference import expect_array, guess
 from symneuron.meaning.names import FILLED, KRONECKER, indexed, split, two_digits
 from symneuron.meaning.sizes import at_most, offset
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import ONE, ZERO, all_of, if_else, mul, node
+from symneuron.terms.build import ONE, ZERO, all_of, if_else, mul, node, symbol
 from symneuron.terms.functions import OF_ARRAYS
 from symneuron.terms.walk import depends_on, free_symbols, postorder, substitute
+
+Arguments = Sequence[Value] | None
 
 _LONG_CHAIN = 20
 _ARRAY_OPERATORS = op.TRANSPOSE | op.HADAMARD | op.NORM | op.MATRIX
@@ -31,7 +33,7 @@ def label_count(frame: Frame, name: Term) -> int | None:
     if name in guesses.arrays:
         return guesses.arrays[name][0]
     if name in guesses.results:
-        return len(givens.defined[name].labels)
+        return guesses.results[name]
     return None
 
 
@@ -47,13 +49,9 @@ def _sizes(frame: Frame, name: Term, labels: tuple[Term, ...]) -> tuple[Term, ..
         sizes = tuple(subscripts.size(frame, context.sizes.of((name, "size", axis))) for axis in axes)
     else:
         return ()
+    if len(sizes) > 2:
+        raise Unsupported(f"{text(name)} has more than two axes; leave it undeclared, and write its entries")
     return sizes[:1] if sizes[1:] == (ONE,) else sizes
-
-
-def _shaped(sizes: tuple[Term, ...], entry: Term, places: Sequence[Term]) -> Value:
-    """The array whose entry is `entry`, with its position at `places`."""
-    rows, columns = (*sizes, ONE)[:2]
-    return array(rows, columns, lambda i, j: substitute(entry, dict(zip(places, (i, j), strict=False))))
 
 
 def member(frame: Frame, name: Term, labels: tuple[Term, ...] = ()) -> Value:
@@ -67,76 +65,81 @@ def member(frame: Frame, name: Term, labels: tuple[Term, ...] = ()) -> Value:
     return value
 
 
+def stored(frame: Frame, name: Term, labels: tuple[Term, ...]) -> Value:
+    """The scalar or array, as if nothing defined it."""
+    sizes = _sizes(frame, name, labels) if len(labels) == label_count(frame.root, name) else ()
+    rows, columns = (*sizes, ONE, ONE)[:2]
+    return array(rows, columns, lambda i, j: indexed(name, (*labels, *(i, j)[: len(sizes)])))
+
+
 def _unshifted(frame: Frame, name: Term, labels: tuple[Term, ...]) -> Value:
     context = frame.context
     sizes = _sizes(frame, name, labels)
-    if len(sizes) > 2:
-        raise Unsupported(f"{text(name)} has more than two axes; write its entries with subscripts instead")
-    definitions = [*context.givens.entries.get(name, ())]
-    if name in context.givens.defined:
-        definitions.append(context.givens.defined[name])
-    if sizes and definitions and len(definitions[0].labels) == len(labels) + len(sizes):
+    plain = stored(frame, name, labels)
+    if sizes and not labels and name not in context.givens.defined:
+        context.shapes[name] = sizes
+    definition = next(context.givens.definitions(name), None)
+    if definition and sizes and len(definition.labels) == len(labels) + len(sizes):
         inner, places = frame.placeholders([(ONE, size) for size in sizes])
         entry = defined(inner, name, (*labels, *places))
         if isinstance(entry, Array):
             raise ShapeError(f"an entry of {text(name)} is defined as an array")
-        if name not in context.givens.defined and not labels:
-            context.shapes[name] = sizes
-        return _shaped(sizes, indexed(name, (*labels, *places)) if entry is None else entry, places)
-    value = defined(frame, name, labels) if definitions else None
-    if not sizes:
-        return indexed(name, labels) if value is None else value
-    rows, columns = (*sizes, ONE)[:2]
-    plain = array(rows, columns, lambda i, j: indexed(name, (*labels, i, j)[: len(labels) + len(sizes)]))
-    if value is None:
-        if not labels:
-            context.shapes[name] = sizes
+        if entry is None:
+            return plain
+        return array(*shape_of(plain), lambda i, j: substitute(entry, dict(zip(places, (i, j), strict=False))))
+    value = defined(frame, name, labels)
+    if definition is None or value is None:
         return plain
-    body = definitions[0].body
+    if name not in context.givens.declared and not sizes:
+        return value
     if isinstance(value, Array) != isinstance(plain, Array) and value is not ZERO:
-        expect_array(frame, body, len(sizes) if body.op == op.SYMBOL else None)
-        raise ShapeError(f"{described(name, plain)} is defined as {described(body, value)}")
-    return entrywise(lambda entry: entry, common_shape(frame, "equate", (name, body), (plain, value)), value)
+        expect_array(frame, definition.body, len(sizes) if definition.body.op == op.SYMBOL else None)
+        raise ShapeError(f"{described(name, plain)} is defined as {described(definition.body, value)}")
+    shape = common_shape(frame, "equate", (name, definition.body), (plain, value))
+    return entrywise(lambda entry: entry, shape, value)
 
 
-def defined(
-    frame: Frame, name: Term, labels: tuple[Term, ...], arguments: Sequence[Value] | None = None
-) -> Value | None:
+def defined(frame: Frame, name: Term, labels: tuple[Term, ...], arguments: Arguments = None) -> Value | None:
     """What the definitions make of name_labels(arguments), if they settle it."""
     context = frame.context
     general = context.givens.defined.get(name)
-    cases: list[tuple[Equation, Term]] = []
-    for e in context.givens.entries.get(name, ()):
+    same: list[Equation] = []
+    maybe: dict[Equation, Term] = {}
+    for e in context.givens.definitions(name):
         if len(e.labels) != len(labels):
-            raise Unsupported(f"{text(name)} is used with different numbers of subscripts; declare its shape")
-        own = [subscripts.integer(frame.root, label) for label in e.labels]
-        gaps = list(map(offset, labels, own))
-        if all(gap == 0 for gap in gaps):
-            return unfold(frame, e, {s: frame.root.value(s) for s in free_symbols(*e.labels)}, arguments)
-        if not any(gaps):
-            cases.append((e, all_of(node(op.EQ, *pair) for pair in zip(labels, own, strict=True))))
-    if general is None:
-        context.equations.update({e.statement: None for e, _ in cases})
-        return None
-    if len(general.labels) != len(labels):
-        raise Unsupported(f"{text(name)} is defined with {len(general.labels)} subscripts but used with {len(labels)}")
-    letters = dict(zip(general.labels, labels, strict=True))
-    value = _within_range(frame, general, letters, arguments)
-    for e, condition in cases:
-        special = unfold(frame, e, {s: frame.root.value(s) for s in free_symbols(*e.labels)}, arguments)
+            raise Unsupported(f"{text(name)} is defined with {len(e.labels)} subscripts but used with {len(labels)}")
+        if e is not general:
+            own = [subscripts.integer(frame.root, label) for label in e.labels]
+            gaps = list(map(offset, labels, own))
+            if all(gap == 0 for gap in gaps):
+                same.append(e)
+            elif not any(gaps):
+                maybe[e] = all_of(node(op.EQ, *pair) for pair in zip(labels, own, strict=True))
+    if general is None and (maybe or same[1:]):
+        context.equations.update(dict.fromkeys([*same, *maybe]))
+    if same or general is None:
+        return unfold_entry(frame, same[0], arguments) if same else None
+    value = _within_range(frame, general, dict(zip(general.labels, labels, strict=True)), arguments)
+    for e, condition in maybe.items():
+        special = unfold_entry(frame, e, arguments)
         shape = common_shape(frame, "combine", (e.body, general.body), (special, value))
         value = entrywise(if_else, shape, condition, special, value)
     return value
 
 
-def _within_range(frame: Frame, e: Equation, letters: dict[Term, Term], arguments: Sequence[Value] | None) -> Value:
+def unfold_entry(frame: Frame, e: Equation, arguments: Arguments = None) -> Value:
+    """The letters in the subscripts of one entry are the claim's own, whatever binds them here."""
+    letters = {s: frame.root.value(s) for s in free_symbols(*e.labels)}
+    return _unfold(frame.given(letters) if letters else frame, e, {}, arguments)
+
+
+def _within_range(frame: Frame, e: Equation, letters: dict[Term, Term], arguments: Arguments) -> Value:
     """x_i = ... for 1 <= i <= n says nothing of other entries."""
     givens = frame.context.givens
-    value = unfold(frame, e, letters, arguments)
+    value = _unfold(frame, e, letters, arguments)
     running = [s for s in letters if s not in givens.particular]
-    ranges = givens.ranges_of(running) if running else []
-    inner = frame.given(letters)
-    unsure = [c for c in conjuncts(scalar(inner, t) for t in ranges) if not _is_evident(frame, c)]
+    ranges = e.guards or (givens.ranges_of(running) if running else ())
+    unsure = [c for c in conjuncts(scalar(frame.given(letters), t) for t in ranges) if not _is_evident(frame, c)]
     if not unsure:
         return value
     for condition in unsure:
@@ -152,22 +155,17 @@ def _is_evident(frame: Frame, condition: Term) -> bool:
     """Whether a condition on a subscript follows at sight from the sums around it or from the givens."""
     if condition.op == op.INTEGER or condition in frame.context.givens.conditions:
         return True
-    if not condition.op & subscripts.INEQUALITIES:
+    if not condition.op & INEQUALITIES:
         return False
-    low, high = condition.args if condition.op & (op.LT | op.LE) else condition.args[::-1]
+    low, high = ascending(condition)
     low = low + 1 if condition.op & (op.LT | op.GT) else low
-    ends = [{s: end} for s, run in frame.runs.items() if isinstance(run, tuple) for end in run]
-    if at_most(low, high):
-        return True
-    # A linear condition that holds at the end of the range that is worst for it holds throughout.
-    return any(
-        at_most(low - (s - end), high) if k % 2 else at_most(low + (s - end), high)
-        for k, pair in enumerate(ends)
-        for s, end in pair.items()
-    )
+    # low + slack <= high is enough, for any slack that is not negative here.
+    runs = [(s, run) for s, run in frame.runs.items() if isinstance(run, tuple)]
+    slacks = [ZERO, *[slack for s, (first, last) in runs for slack in (s - first, last - s)]]
+    return any(at_most(low + slack, high) for slack in slacks)
 
 
-def unfold(frame: Frame, e: Equation, letters: Mapping[Term, Value], arguments: Sequence[Value] | None) -> Value:
+def _unfold(frame: Frame, e: Equation, letters: Mapping[Term, Value], arguments: Arguments) -> Value:
     """The body of a definition. Without arguments, a function's parameters keep the values they have here."""
     context = frame.context
     context.unfolded[e] = None
@@ -178,7 +176,7 @@ def unfold(frame: Frame, e: Equation, letters: Mapping[Term, Value], arguments: 
         values.update(zip(e.parameters, arguments, strict=True))
     if values:
         for letter, value in values.items():
-            if value is not letter and letter not in free_symbols(*e.labels).keys() - set(e.labels):
+            if value is not letter:
                 refuse_two_readings(frame, letter, e.needs, letter in e.symbols)
         value = frame.given(values).value(e.body)
     else:
@@ -188,11 +186,12 @@ def unfold(frame: Frame, e: Equation, letters: Mapping[Term, Value], arguments: 
                 if (other := context.givens.defined.get(name)) and not other.labels and not other.parameters:
                     home.value(name)
         value = home.value(e.body)
-    if isinstance(value, Array) and not e.parameters and e is context.givens.defined.get(e.name):
-        if e.name not in context.guesses.results:
-            context.guesses.results[e.name] = None
-            if e.name in context.survey.entries:
-                raise ReadAgain
+    if isinstance(value, Array) and not e.parameters and label_count(frame.root, e.name) is None:
+        if e is not context.givens.defined.get(e.name):
+            guess(frame, [e.statement.args[0]], 2 - value.is_vector)
+        context.guesses.results[e.name] = len(e.labels)
+        if context.survey.entries:
+            raise ReadAgain
     return value
 
 
@@ -200,7 +199,7 @@ def refuse_two_readings(frame: Frame, letter: Term, needs: Sequence[Term], also_
     """With c = 2x, the x inside c may or may not be the parameter of f(x) = x + c."""
     givens = frame.context.givens
     through = [s for s in needs if s is not letter and (s in givens.defined or s in givens.entries)]
-    if also_plain and through and letter not in givens.defined and letter in givens.reach(through):
+    if also_plain and through and letter in givens.reach(through):
         names = ", ".join(text(s) for s in through if letter in givens.reach([s]))
         raise Unsupported(f"it is not clear whether the {text(letter)} in the definition of {names} varies too")
 
@@ -208,25 +207,29 @@ def refuse_two_readings(frame: Frame, letter: Term, needs: Sequence[Term], also_
 def lone(frame: Frame, t: Term) -> Value:
     if t in frame.context.constants and t not in frame.values:
         return array(ANY, ONE, lambda *_: FILLED[t]) if t in FILLED else identity(ANY)
-    definition = frame.context.givens.defined.get(t)
-    if t not in frame.values and not frame.shifts.get(t) and definition and definition.labels and t is KRONECKER:
-        return t
     if label_count(frame, t):
         raise Unsupported(f"{text(t)} is a family of arrays, and needs a subscript")
     return member(frame, t)
 
 
 def _constant(frame: Frame, name: Term, written: tuple[Term, ...]) -> Value:
-    if name in FILLED and len(written) == 1:
-        return array(subscripts.size(frame, written[0]), ONE, lambda *_: FILLED[name])
-    if len(written) == 1:
-        size = written[0]
-        return identity(
-            subscripts.size(frame, size.args[0] if size.op & (op.MUL | op.DOT) and len(set(size.args)) == 1 else size)
-        )
-    if len(written) > 2 or name in FILLED:
+    """δ_ij, I_ij, I_n, I_{n × n} or 𝟏_n."""
+    if len(written) == 2 and name not in FILLED:
+        return delta(*[subscripts.integer(frame, s) for s in written])
+    if len(written) > 1:
         raise Unsupported(f"{text(name)} has too many subscripts")
-    return delta(*[subscripts.integer(frame, s) for s in written])
+    size = subscripts.size(frame, written[0])
+    return array(size, ONE, lambda *_: FILLED[name]) if name in FILLED else identity(size)
+
+
+def _is_kronecker(frame: Frame, t: Term) -> bool:
+    """δ_ij, unless the author has a δ that takes two subscripts."""
+    if t.args[0] is not KRONECKER or len(t.args) != 3:
+        return False
+    givens = frame.context.givens
+    declared = givens.declared.get(KRONECKER)
+    counts = [len(e.labels) for e in givens.definitions(KRONECKER)]
+    return 2 not in counts and not (declared and len(declared.labels + declared.sizes) == 2)
 
 
 def labels_of(frame: Frame, name: Term, written: Sequence[Term]) -> tuple[Term, ...]:
@@ -236,19 +239,26 @@ def labels_of(frame: Frame, name: Term, written: Sequence[Term]) -> tuple[Term, 
     return labels
 
 
+def _matrix_of(frame: Frame, name: Term) -> Term | None:
+    """The matrix X beside a family of vectors x_i."""
+    letter = name.data.removeprefix("\\mathbf").strip("{}")
+    capitals = (symbol(letter.upper()), symbol(f"\\mathbf{{{letter.upper()}}}")) if letter.islower() else ()
+    return next((s for s in capitals if label_count(frame.root, s) == 0), None)
+
+
 def entry(frame: Frame, t: Term) -> Value:
     name, written = split(t)
-    givens = frame.context.givens
     if name.op != op.SYMBOL:
         return pick(frame, name, sized(name, expect_array(frame, name)), written)
-    is_ours = name not in givens.defined and name not in givens.declared and name not in givens.entries
-    if name in frame.context.constants or (name is KRONECKER and len(written) == 2 and is_ours):
+    if name in frame.context.constants or _is_kronecker(frame, t):
         return _constant(frame, name, written)
     count = label_count(frame, name)
     if count is None:
         return member(frame, name, labels_of(frame, name, written))
     if len(written) < count:
         raise Unsupported(f"{text(t)} needs {count} subscripts")
+    if count == 1 and (matrix := _matrix_of(frame, name)):
+        raise Unsupported(f"{text(t)} may be a row or a column of {text(matrix)}; use another letter, or entries")
     value = member(frame, name, labels_of(frame, name, written[:count]))
     return pick(frame, name, value, written[count:]) if written[count:] else value
 
@@ -288,12 +298,10 @@ def apply(frame: Frame, t: Term) -> Value:
         raise Unsupported(f"{text(t.args[0])} is not the name of a function")
     givens = frame.context.givens
     labels = labels_of(frame, name, written)
-    arguments = [frame.value(arg) for arg in t.args[1:]]
-    e = givens.defined.get(name) or next(iter(givens.entries.get(name, ())), None)
+    e = next(givens.definitions(name), None)
     if e and not e.parameters:
         raise Unsupported(f"{text(name)} is defined without arguments; write {text(name)} \\cdot (...) for a product")
-    if e:
-        _expect_arguments(frame, e, t.args[1:])
+    arguments = arguments_of(frame, e, t) if e else [frame.value(arg) for arg in t.args[1:]]
     shaped = any(isinstance(a, Array) for a in arguments)
     if e and not t.data and not (shaped and _acts_on_entries(frame, e)):
         value = defined(frame, name, labels, arguments)
@@ -309,14 +317,15 @@ def apply(frame: Frame, t: Term) -> Value:
     )
 
 
-def _expect_arguments(frame: Frame, e: Equation, arguments: Sequence[Term]) -> None:
-    """A parameter that has subscripts in the body, or is known as an array, needs an array."""
-    entries = frame.context.survey.entries
-    for parameter, argument in zip(e.parameters, arguments, strict=False):
+def arguments_of(frame: Frame, e: Equation, application: Term) -> list[Value]:
+    """A parameter that is known as an array, or has only subscripted uses in the body, needs an array."""
+    context = frame.context
+    for parameter, argument in zip(e.parameters, application.args[1:], strict=False):
         if label_count(frame.root, parameter) is not None:
             expect_array(frame, argument)
-        elif parameter in entries and parameter not in e.symbols and parameter not in frame.context.givens.declared:
+        elif parameter in context.survey.entries and parameter not in (*e.symbols, *context.givens.declared):
             guess(frame, [parameter])
+    return [frame.value(argument) for argument in application.args[1:]]
 
 
 def _at_variables(frame: Frame, t: Term, e: Equation | None, labels: tuple[Term, ...]) -> tuple[Term, list[Term]]:

@@ -9,7 +9,7 @@ from symneuron.meaning import subscripts
 from symneuron.meaning.algebra import common_shape, scalar
 from symneuron.meaning.arrays import Array, array, entrywise, literal, over_entries, shape_of
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import conjuncts
+from symneuron.meaning.givens import INEQUALITIES, ascending, conjuncts
 from symneuron.meaning.names import shape_in, split
 from symneuron.meaning.references import label_count
 from symneuron.meaning.sizes import at_most, folded
@@ -77,7 +77,6 @@ def approximation(frame: Frame, t: Term) -> Term:
                 break
             rows, columns = (int(size.value) for size in shape_of(value))
             tolerance = literal(rows, columns, [number(unit) for unit in units if unit])
-            # A tuple such as (0.3, 0.7) has no orientation of its own, but its shape must still agree.
             shape = common_shape(frame, "compare", t.args, values)
             close = entrywise(lambda a, b, unit: node(op.LE, node(op.ABS, a - b), unit), shape, *values, tolerance)
             return over_entries(op.FORALL, close)
@@ -86,7 +85,7 @@ def approximation(frame: Frame, t: Term) -> Term:
 
 def infinite_comparison(frame: Frame, t: Term) -> Term:
     """x < ∞ says only that x is defined."""
-    low, high = (scalar(frame, arg) for arg in (t.args if t.op & (op.LT | op.LE) else t.args[::-1]))
+    low, high = (scalar(frame, arg) for arg in ascending(t))
     finite = [side for side in (low, high) if not is_infinite(side)]
     if t.op == op.NE or len(finite) != 1 or low is INFINITY or high is MINUS_INFINITY or finite[0].mask & op.INFINITY:
         raise Unsupported(f"{text(t)} compares with infinity")
@@ -100,8 +99,8 @@ def bounds(frame: Frame, variable: Term, conditions: Sequence[Term]) -> tuple[Te
     for condition in conditions:
         if condition is node(op.INTEGER, variable):
             continue
-        sides = condition.args if condition.op & (op.LT | op.LE) else condition.args[::-1]
-        if not condition.op & subscripts.INEQUALITIES or variable not in sides:
+        sides = ascending(condition)
+        if not condition.op & INEQUALITIES or variable not in sides:
             rest.append(condition)
             continue
         upper = sides[0] is variable
@@ -149,11 +148,8 @@ def for_all(frame: Frame, letters: Sequence[Term], guards: Sequence[Term], body:
 
 def quantified(frame: Frame, t: Term) -> Term:
     body, letter, *ends = t.args
-    guards = [node(op.INTEGER, letter)] if ends else []
-    guards += [
-        node(relation, end, letter) for relation, end in zip((op.LE, op.GE), ends, strict=False) if not is_infinite(end)
-    ]
-    letters = [letter]
+    letters, guards = [letter], [node(op.INTEGER, letter)] if ends else []
+    guards += [node(kind, end, letter) for kind, end in zip((op.LE, op.GE), ends, strict=False) if not is_infinite(end)]
     while body.op == op.FORALL and len(body.args) == 2:
         body, letter = body.args
         letters.append(letter)

@@ -10,7 +10,6 @@ from symneuron.terms.build import ONE, ZERO, is_infinite, node
 from symneuron.terms.walk import postorder
 
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.POW
-INEQUALITIES = op.LT | op.LE | op.GT | op.GE
 
 
 def take_as_integer(frame: Frame, value: Term) -> Term:
