@@ -24,6 +24,7 @@ class Atoms:
         self.polys: dict[Term, Poly] = {}  # undoes `term`
         self.laws: dict[int, tuple[int, Poly]] = {}  # atom -> (k, p) with atom^k = p; k = 1 makes it a bracket
         self.enclosed = False  # whether Arb has been asked about any of them
+        self.instantiating = False  # an instance must not call for further instances, in any context
         self._factored: dict[Term, tuple[fmpq, Monomial]] = {}
 
     def number(self, t: Term) -> int:
@@ -118,6 +119,10 @@ class Atoms:
             self._factored[key] = self._irreducibles(p)
         d, m = self._factored[key]
         return c * d, poly.merge(outside, m)
+
+    def factored(self, p: Poly) -> Poly:
+        c, m = self.factors(p)
+        return {m: c} if c else {}
 
     def _irreducibles(self, p: Poly) -> tuple[fmpq, Monomial]:
         atoms = poly.atoms_of(p)

@@ -97,13 +97,13 @@ def _range(goal: Goal, unknown: Term) -> tuple[fmpq, fmpq]:
 def smooth(goal: Goal, with_kinks: bool) -> Reduction:
     """A derivative exists where nothing in it has a kink or, `with_kinks`, where its two one-sided values agree."""
     require(goal.claim.op == op.DEFINED and goal.claim.args[0].op == op.DERIVATIVE, "no derivative is in question")
-    d = body, x, point = goal.claim.args[0].args
-    inner = [t for t in postorder(body, having=op.DERIVATIVE) if t.op == op.DERIVATIVE]
-    require(not (with_kinks and inner), "only a first derivative may have kinks")
+    body, x, point = goal.claim.args[0].args
+    require(not (with_kinks and body.mask & op.DERIVATIVE), "only a first derivative may have kinks")
     while body.op == op.DERIVATIVE and body.args[1:] == (x, x):
         body = body.args[0]
-    needs = [*conditions(body), *smooth_at(body, x, with_kinks)]
+    needs = [substitute(c, {x: point}) for c in (*conditions(body), *(() if with_kinks else smooth_at(body, x)))]
     require(FALSE not in needs, "it may not be smooth")
-    needs = [substitute(c, {x: point}) for c in needs] + [agreement(node(op.DERIVATIVE, *d))] * with_kinks
+    if with_kinks:
+        needs.append(agreement(goal.claim.args[0], surely=True))
     subgoals = [*definedness(goal, point), *(goal.then(c) for c in needs)]
     return _reduces("smooth", goal, subgoals, "it is differentiable there")

@@ -5,10 +5,10 @@ from typing import Protocol
 
 from symneuron.kernel.context import Context
 from symneuron.kernel.derivative import slope, smooth_at
-from symneuron.kernel.limits import insist, insist_defined, limit
+from symneuron.kernel.limits import Oscillates, insist, insist_defined, limit
 from symneuron.kernel.series import Outside
 from symneuron.kernel.step import Refused, Undetermined, require
-from symneuron.terms import Term, make, op
+from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, add, all_of, is_infinite, node
 from symneuron.terms.walk import depends_on, postorder, substitute
 
@@ -45,7 +45,12 @@ class Closer:
         if not s.op & op.COMPARISONS:
             return s
         agreements: list[Term] = []
-        sides = [self.value(context, side, agreements) for side in s.args]
+        try:
+            sides = [self.value(context, side, agreements) for side in s.args]
+        except Oscillates:
+            require(s.op == op.EQ and s.args[0].op == op.LIMIT and not s.args[1].mask & op.BINDERS, "a limit does not exist")
+            insist_defined(context, s.args[1])
+            return FALSE
         if not any(map(is_infinite, s.args)):  # a limit may be infinite, but an integral or a series is then undefined
             diverging = [a for a, value in zip(s.args, sides, strict=True) if is_infinite(value) and not a.mask & op.LIMIT]
             require(not diverging, "it diverges")
@@ -152,8 +157,10 @@ class Closer:
 
     def _exponential_series(self, context: Context, inner: Context, f: Term, k: Term, low: Term) -> Term:
         """If each term is u / (k - low + 1) times the one before, the sum is the first term times e^u."""
+        if context.holds(node(op.EQ, substitute(f, {k: low}), ZERO)) and low.op == op.NUMBER and low.value < 4:
+            return self._series(context, node(op.SUM, f, k, number(low.value + 1), INFINITY))
         following = (k - low + 1) * substitute(f, {k: k + 1})
-        rate = inner.term(inner.normal(following / f))
+        rate = inner.term(inner.atoms.factored(inner.normal(following / f)))
         if depends_on(rate, k) or not context.is_total(rate) or not inner.holds(node(op.EQ, following, rate * f)):
             raise Refused("no closed form of the series was found")
         return substitute(f, {k: low}) * node(op.EXP, rate)

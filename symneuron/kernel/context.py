@@ -24,11 +24,11 @@ _DUMMY = symbol("#k")
 class Context:
     """Every answer is about the points where the hypotheses hold and the thing asked about is defined."""
 
-    def __init__(self, hypotheses: Sequence[Term], parent: Context | None = None, bound: Term | None = None) -> None:
+    def __init__(self, hypotheses: Sequence[Term], parent: Context | None = None, bound: Term | None = None, brief: bool = False) -> None:
         self.atoms: Atoms = parent.atoms if parent else Atoms()
         self.hypotheses: tuple[Term, ...] = (parent.hypotheses if parent else ()) + tuple(hypotheses)
         self.bound: tuple[Term, ...] = (parent.bound if parent else ()) + ((bound,) if bound else ())
-        self._outer = parent if bound else None
+        self.outer = parent if bound else None
         self._normal: dict[Term, Poly] = {}
         self._inner: dict[tuple[Term, ...], Context] = {}
         self._solving: set[Term] = set()
@@ -43,11 +43,12 @@ class Context:
         self.integers: set[Term] = set(parent.integers) if parent else set()
         self.solved: dict[Term, Term] = dict(parent.solved) if parent else {}
         self.symmetric: dict[Term, tuple[Term, ...]] = dict(parent.symmetric) if parent else {}
-        self.open: list[Term] = list(parent.open) if parent else []  # disjunctions and implications, not yet resolved
+        # Disjunctions and implications that are not yet resolved. Passing contexts leave them out, or would never end.
+        self.open: list[Term] = list(parent.open) if parent and not (bound or brief) else []
         self.universals: list[facts.Universal] = list(parent.universals) if parent else []
         self.instances: list[Term] = list(parent.instances) if parent else []
         self.met: set[tuple[int, ...]] = set()  # atoms for which the universals have been instantiated
-        self.busy = False
+        self.learning = False
         facts.learn(self, hypotheses)
 
     def forget(self, forms: bool = False) -> None:
@@ -84,7 +85,7 @@ class Context:
         done = self._normal
         if root in done:
             return done[root]
-        outer, bit = self._outer, self.bound[-1].mask & ~op.ALL if self._outer else 0
+        outer, bit = self.outer, self.bound[-1].mask & ~op.ALL if self.outer else 0
         stack = [root]
         while stack:
             t = stack[-1]
@@ -124,7 +125,7 @@ class Context:
         return s if s.bit_count() < 2 else s & self.sign(self.normal(t))
 
     def instantiate_for(self, p: Poly) -> None:
-        if self.universals and not self.busy:
+        if self.universals and not self.learning and not self.atoms.instantiating:
             facts.instantiate(self, p)
 
     def is_integer(self, p: Poly) -> bool:
@@ -175,7 +176,7 @@ class Context:
             case op.IMPLIES:
                 truth = self.holds(s.args[0])
                 if truth is None:
-                    inner = self.given(s.args[0])
+                    inner = Context(s.args[:1], self, brief=True)
                     return inner.absurd or inner.holds(s.args[1]) or None
                 return self.holds(s.args[1]) if truth else True
             case op.INTEGER:

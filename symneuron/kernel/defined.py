@@ -52,10 +52,13 @@ def is_whole_power(t: Term) -> bool:
 
 def for_all(binder: Term, statement: Term) -> Term:
     """The statement, for each value that a sum, a matrix or a quantifier gives to its variables."""
-    if binder.op & op.TWO_INDICES:
-        _, i, j, n = binder.args[:4]
-        return node(op.FORALL, node(op.FORALL, statement, j, ONE, n), i, ONE, n)
-    return node(op.FORALL, statement, *binder.args[1:])
+    ends = (ONE, binder.args[3]) if binder.op & op.TWO_INDICES else binder.args[2:]
+    for i in reversed(bound_by(binder)):
+        if depends_on(statement, i):
+            statement = node(op.FORALL, statement, i, *ends)
+        elif ends and not any(map(is_infinite, ends)):
+            statement = node(op.IMPLIES, node(op.LE, *ends), statement)
+    return statement
 
 
 def gather(root: Term, own: Callable[[Term], Iterator[Term]], having: int) -> list[Term]:

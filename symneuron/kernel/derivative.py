@@ -17,6 +17,7 @@ from symneuron.terms.clock import check_time
 from symneuron.terms.walk import bound_by, depends_on, fresh, postorder, rewrite, substitute
 
 _MOST_BOUNDARIES = 6
+_TESTS = op.COMPARISONS | op.DELTA
 
 
 def without_derivatives(t: Term) -> Term:
@@ -26,13 +27,17 @@ def without_derivatives(t: Term) -> Term:
     return rewrite(t, formula, having=op.DERIVATIVE)
 
 
-def agreement(d: Term) -> Term:
-    """What holds where the derivative `d` exists: both sides have its body's value, and the same slope."""
+def agreement(d: Term, surely: bool = False) -> Term:
+    """What holds where the derivative `d` exists: both sides have its body's value, and the same slope.
+
+    `surely` asks for the converse: a statement under which it exists, given that the body is defined at the point.
+    """
     d = make(op.DERIVATIVE, tuple(map(without_derivatives, d.args)))
-    body, x, point = d.args
+    body = d.args[0]
     laws = [node(op.EQ, _from_side(d, ONE, slope), _from_side(d, MINUS_ONE, slope))]
-    if body.mask & op.CASES:
-        jumps = [_from_side(d, side, lambda piece, *_: piece - body, ZERO) for side in (ONE, MINUS_ONE)]
+    if surely or body.mask & op.CASES:
+        unknown, strict = (ONE, op.POW) if surely else (ZERO, 0)
+        jumps = [_from_side(d, side, lambda piece, *_: piece - body, unknown, strict) for side in (ONE, MINUS_ONE)]
         laws += [node(op.EQ, jump, ZERO) for jump in jumps]
     return all_of(laws)
 
@@ -76,13 +81,13 @@ def _regular(x: Term, strict: int, t: Term) -> Iterator[Term]:
         yield FALSE
 
 
-def _from_side(d: Term, side: Term, measure: Callable[[Term, Term, Term], Term], unknown: Term | None = None) -> Term:
+def _from_side(d: Term, side: Term, measure: Callable[[Term, Term, Term], Term], unknown: Term | None = None, strict: int = 0) -> Term:
     """`measure` of the jump-free piece of the body that holds just beside the point, by cases."""
     body, x, point = d.args
     fallback = unknown or make(op.DERIVATIVE, (body, x, x))
 
     def guarded(f: Term, value: Callable[[], Term], check_domain: bool) -> Term:
-        needs = (conditions(f) if check_domain else []) + gather(f, partial(_regular, x, 0), x.mask & ~op.ALL)
+        needs = (conditions(f) if check_domain else []) + gather(f, partial(_regular, x, strict), x.mask & ~op.ALL)
         if FALSE in needs:
             return fallback
         result = value()
@@ -113,18 +118,16 @@ def _from_side(d: Term, side: Term, measure: Callable[[Term, Term, Term], Term],
 
 def _boundary(f: Term, x: Term) -> tuple[Term, ...] | None:
     """The two sides of the first comparison that moves with x. Being innermost, it moves continuously."""
-    for t in postorder(f, having=op.CASES | op.STATEMENTS, closed=op.BINDERS | op.DEFINED):
-        if t.op == op.CASES:
-            for c in postorder(*t.args[1::2], having=op.COMPARISONS, closed=op.BINDERS | op.DEFINED):
-                if c.op & op.COMPARISONS and depends_on(c, x):
-                    return c.args
-    return None
+    tests = postorder(f, having=_TESTS, closed=op.BINDERS | op.DEFINED)
+    return next((t.args for t in tests if t.op & _TESTS and depends_on(t, x)), None)
 
 
 def _on_side(f: Term, boundary: tuple[Term, ...], sign: int) -> Term:
     done: dict[Term, Term] = {}
-    for t in postorder(f, having=op.COMPARISONS, closed=op.BINDERS | op.DEFINED):
-        if t.op & op.COMPARISONS and t.args == boundary:
+    for t in postorder(f, having=_TESTS, closed=op.BINDERS | op.DEFINED):
+        if t.op == op.DELTA and t.args == boundary:
+            done[t] = ONE if sign == ZERO_SIGN else ZERO
+        elif t.op & op.COMPARISONS and t.args == boundary:
             done[t] = TRUE if SIGNS[t.op] & sign else FALSE
         elif not t.op & (op.BINDERS | op.DEFINED):
             done[t] = decided(make(t.op, tuple(done.get(arg, arg) for arg in t.args), t.data))

@@ -12,6 +12,7 @@ from symneuron.errors import Unsupported
 from symneuron.kernel import order, signs
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.defined import rational
+from symneuron.kernel.linear import Row
 from symneuron.kernel.logic import negation
 from symneuron.kernel.polynomial import UNIT, Poly
 from symneuron.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, SIGNS, ZERO_SIGN
@@ -60,7 +61,7 @@ def learn(context: Context, hypotheses: Sequence[Term]) -> None:
         return
     before = len(context.solved)
     inherited = len(context.hypotheses) > len(hypotheses)
-    context.busy = True
+    context.learning = True
     for h in sorted(hypotheses, key=_difficulty):
         _assume(context, h)
     _resolve(context)
@@ -72,7 +73,7 @@ def learn(context: Context, hypotheses: Sequence[Term]) -> None:
         for h in sorted(context.hypotheses, key=_difficulty):
             _assume(context, h)
         _resolve(context)
-    context.busy = False
+    context.learning = False
     context.forget(forms=any(h.mask & op.ALL & ~_POLYNOMIAL for h in hypotheses))
 
 
@@ -157,11 +158,19 @@ def _compare(context: Context, p: Poly, allowed: int, solve: bool) -> None:
             if tight != q:
                 _compare(context, tight, NONNEGATIVE, solve)
                 continue
-        for m in q:
-            context.rows[m] = (*context.rows.get(m, ()), (q, strict))
+        _file(context, (q, strict))
+    for atom in poly.atoms_of(p):
+        if context.atoms.terms[atom].op & (op.ABS | op.FLOOR):  # so that a question about u finds a fact about |u|
+            for row in list(order.axioms(context, atom)):
+                _file(context, row)
     context.forget()
     if not linear:
         _compare_factors(context, p, allowed, solve)
+
+
+def _file(context: Context, row: Row) -> None:
+    for m in filter(None, row[0]):
+        context.rows[m] = (*context.rows.get(m, ()), row)
 
 
 def _compare_root(context: Context, p: Poly, allowed: int, solve: bool) -> None:
@@ -272,7 +281,7 @@ def instantiate(context: Context, p: Poly) -> None:
     terms = [context.atoms.terms[atom] for atom in atoms]
     entries = [t for t in postorder(*terms, having=_ENTRIES) if t.op & _ENTRIES]
     free = free_symbols(*terms) if entries else {}
-    context.busy = True
+    context.atoms.instantiating = True
     try:
         before = len(context.instances)
         for law in context.universals:
@@ -285,7 +294,7 @@ def instantiate(context: Context, p: Poly) -> None:
         if len(context.instances) > before:
             _resolve(context)
     finally:
-        context.busy = False
+        context.atoms.instantiating = False
 
 
 def _candidates(context: Context, law: Universal, i: Term, entries: list[Term], free: dict[Term, None]) -> Iterator[Term]:

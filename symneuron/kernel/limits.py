@@ -5,13 +5,17 @@ from functools import reduce
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel import signs
 from symneuron.kernel.context import Context
-from symneuron.kernel.defined import conditions, is_smooth
+from symneuron.kernel.defined import conditions, is_continuous, is_smooth
 from symneuron.kernel.derivative import slope, smooth_at
 from symneuron.kernel.series import CONSTANT, LINEAR, Expansions, Imprecise, Series
 from symneuron.kernel.step import Refused, Undetermined, require
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import INFINITY, MINUS_INFINITY, MINUS_ONE, ONE, PI, ZERO, is_infinite, node
-from symneuron.terms.walk import depends_on, substitute
+from symneuron.terms.walk import depends_on, postorder, rewrite, substitute
+
+
+class Oscillates(Refused):
+    """The limit certainly does not exist."""
 
 
 def insist(context: Context, statement: Term) -> None:
@@ -46,7 +50,26 @@ def limit(context: Context, f: Term, x: Term, point: Term, side: int, smooth: fr
             return context.term(expander.parts(series)[1])
         except Imprecise:
             continue
-    raise Refused("the limit is out of reach, or does not exist")
+    raise Oscillates("it oscillates") if _oscillates(context, f, far) else Refused("the limit is out of reach")
+
+
+def _oscillates(context: Context, f: Term, x: Term) -> bool:
+    """Whether f has different limits along the peaks, the zeros and the troughs of its one wave, as x → ∞."""
+    waves = [t for t in postorder(f, having=op.SIN | op.COS) if t.op & (op.SIN | op.COS) and depends_on(t, x)]
+    angles = list(dict.fromkeys(t.args[0] for t in waves))
+    # With π in the angle, a sequence such as sin(π n) may be meant.
+    if len(angles) != 1 or f.mask & op.BINDERS or angles[0].mask & (op.PI | op.APPLY) or not is_continuous(angles[0], x):
+        return False
+
+    def at_phase(sin: Term, cos: Term) -> Term:
+        return rewrite(f, lambda t: (sin if t.op == op.SIN else cos) if t in waves else t)
+
+    functions = [angles[0], at_phase(ZERO, ONE), at_phase(ONE, ZERO), at_phase(MINUS_ONE, ZERO)]
+    try:
+        angle, first, *others = (limit(context, g, x, INFINITY, -1) for g in functions)
+    except Refused:
+        return False
+    return is_infinite(angle) and any(context.holds(node(op.NE, first, other)) for other in others)
 
 
 class _Expander(Expansions):
@@ -103,12 +126,24 @@ class _Expander(Expansions):
                 return self._bounded(t)
             case op.APPLY if u in self.smooth and len(args) == 2 and not self.growth(expand(args[1])):
                 return self._near_constant(t)
+            case op.SUM if not t.mask & op.INFINITY and not any(depends_on(end, self.x) for end in args[2:]):
+                return self._sum(t)
             case op.DERIVATIVE:
                 body, v, at = args
                 expand(substitute(body, {v: at}))
                 if not body.mask & op.APPLY and all(self._eventually(substitute(c, {v: at})) for c in smooth_at(body, v)):
                     return expand(substitute(slope(body, v), {v: at}))
         raise Refused(f"no rule takes the limit of this {op.NAMES[t.op]}")
+
+    def _sum(self, t: Term) -> Series:
+        """A finite sum is expanded term by term, if the scales are the same for all its terms."""
+        insist(self.context, node(op.LE, *t.args[2:]))
+        inner, body, i = self.context.enter(t)
+        terms, error = _Expander(inner, self.length, self.x, self.smooth).expand(body)
+        scales = [*(scale for scale, _ in terms), error or ()]
+        require(not any(depends_on(part, i) for scale in scales for part in scale), "the terms grow at different rates")
+        summed = [(scale, self.context.normal(node(op.SUM, inner.term(c), i, *t.args[2:]))) for scale, c in terms]
+        return self.collect(summed, [error])
 
     def _logistic(self, u: Term) -> Term:
         """The form whose exponential stays small."""

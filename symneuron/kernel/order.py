@@ -17,7 +17,7 @@ from symneuron.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZ
 from symneuron.terms import Term, op
 from symneuron.terms.build import MINUS_ONE, TRUE, is_infinite
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import postorder
+from symneuron.terms.walk import depends_on, postorder
 
 if TYPE_CHECKING:
     from symneuron.kernel.context import Context
@@ -166,6 +166,8 @@ def of_atom(context: Context, atom: int) -> int:
 def _by_kind(context: Context, atom: int) -> int:
     atoms = context.atoms
     t = atoms.terms[atom]
+    if t.mask & op.BINDERS and context.outer and not depends_on(t, context.bound[-1]):
+        return of_atom(context.outer, atom)  # entering its sums again at each level would never end
     if t.op & (op.SYMBOL | op.INDEX | op.APPLY):
         return ANY
     if t.op & (op.EXP | op.PI | op.FACTORIAL | op.NUMBER):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symneuron.kernel.context import Context
 
 _MOST_EXPANDED = 64
+_MOST_PULLED = 8
 
 
 def _primes(c: fmpq) -> list[tuple[fmpz, int]]:
@@ -67,9 +68,28 @@ def absolute(context: Context, p: Poly) -> Poly:
     s = context.sign(p)
     if s & NONZERO != NONZERO:
         return poly.scale(p, -1) if s & NEGATIVE else p if s & POSITIVE else {}
+    if context.bound and (unnested := _unnested(context, context.atoms.flat(p))) is not None:
+        return unnested
     c, m = context.atoms.factors(p)
     sizes = [{((atom, e),): UNIT} for atom, e in _magnitudes(context, c, m, False)]
     return context.atoms.flat(poly.product([poly.constant(abs(c)), *sizes]))
+
+
+def _unnested(context: Context, p: Poly) -> Poly | None:
+    """||u| - c| = |u - c| + |u + c| - |u| - c for c >= 0. No case split reaches inside a sum to do this."""
+    atoms = context.atoms
+    inner = [(m, atom) for m in p for atom, e in m if e == 1 and atoms.terms[atom].op == op.ABS]
+    if len(inner) != 1:
+        return None
+    ((m, atom),) = inner
+    weight = {poly.merge(m, ((atom, -1),)): p[m]}
+    side = {POSITIVE: 1, NEGATIVE: -1}.get(context.sign(weight))
+    c = poly.scale(poly.minus({m: p[m]}, p), side or 0)
+    if not side or not signs.within(context.sign(c), NONNEGATIVE) or atoms.terms[atom].args[0].mask & op.ABS:
+        return None
+    u = poly.times(weight, atoms.argument(atom))
+    ends = poly.total(absolute(context, poly.total((u, poly.scale(c, k)))) for k in (1, -1))
+    return poly.minus(ends, poly.total((absolute(context, u), c)))
 
 
 def power(context: Context, p: Poly, e: Exponent) -> Poly:
@@ -127,11 +147,12 @@ def symbolic_power(context: Context, base: Poly, exponent: Poly) -> Poly:
         return size if s == POSITIVE else poly.times(parity(context, exponent), size)
     if context.sign(exponent) == ZERO_SIGN:
         return ONE
-    # u^(n + k) = u^n u^k needs n >= 0, or u^n would be undefined at u = 0.
-    k = exponent.get((), fmpq(0))
-    if k > 0 and k.denominator == 1 and signs.within(context.sign(poly.plus(exponent, -k)), NONNEGATIVE):
-        return poly.times(symbolic_power(context, base, poly.plus(exponent, -k)), power(context, base, int(k)))
-    return context.atom(node(op.POW, context.term(base), context.term(exponent)))
+    # u^(n + 1) = u^n u needs n >= 0, or u^n would be undefined at u = 0.
+    k = 0
+    while k < _MOST_PULLED and signs.within(context.sign(poly.plus(exponent, -k - 1)), NONNEGATIVE):
+        k += 1
+    rest = context.atom(node(op.POW, context.term(base), context.term(poly.plus(exponent, -k))))
+    return poly.times(rest, power(context, base, k))
 
 
 def parity(context: Context, n: Poly) -> Poly:

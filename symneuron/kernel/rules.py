@@ -114,10 +114,10 @@ def arithmetic(goal: Goal, work: int, transcendental: bool = False) -> Reduction
 # Logic.
 
 
-def side_conditions(goal: Goal) -> Reduction:
-    """Assume that the claim is defined."""
-    missing = [c for c in conditions(goal.claim) if not goal.context.holds(c)]
-    return _reduces("side conditions", goal, [goal.then(goal.claim, *missing)], "where it is defined")
+def side_conditions(goal: Goal, wanted: Callable[[Term], object]) -> Reduction:
+    """Assume the wanted ones among the conditions for the claim to be defined."""
+    subgoal = goal.then(goal.claim, *filter(wanted, conditions(goal.claim)))
+    return _reduces("side conditions", goal, [subgoal], "where it is defined")
 
 
 def unfold(goal: Goal) -> Reduction:
@@ -196,7 +196,7 @@ def scale(goal: Goal, factor: Term = ONE) -> Reduction:
     allowed = SIGNS[goal.claim.op]
     symmetric = allowed == signs.negated(allowed)
     require(sign in (POSITIVE, NEGATIVE) or (symmetric and sign == signs.NONZERO), "the factor may be 0 or change sign")
-    gap = context.term(poly.times(context.gap(goal.claim), context.normal(factor)))
+    gap = context.term(poly.times(context.gap(goal.claim), context.atoms.factored(context.normal(factor))))
     subgoal = goal.then(node(COMPARISON[signs.of_product(sign, allowed)], gap, ZERO))
     return _reduces("simplify", goal, [subgoal], *(("collect the terms",) if factor is ONE else ("multiply by {}", factor)))
 

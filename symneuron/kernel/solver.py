@@ -52,8 +52,12 @@ def _run(script: _Script, work: int) -> bool | dict[Term, fmpq]:
     model = solver.model()
     values = {variable.name(): model[variable] for variable in model.decls()}
     terms = script.context.atoms.terms
-    wanted = [atom for atom in script.declared if terms[atom].op & (op.SYMBOL | op.INDEX) and f"a{atom}" in values]
+    wanted = [atom for atom in script.declared if _is_variable(terms[atom]) and f"a{atom}" in values]
     return {terms[atom]: _rational(values[f"a{atom}"]) for atom in wanted}
+
+
+def _is_variable(t: Term) -> bool:
+    return t.op == op.SYMBOL or (t.op == op.INDEX and all(k.op == op.NUMBER for k in t.args[1:]))
 
 
 def _rational(value: Any) -> fmpq:

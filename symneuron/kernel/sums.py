@@ -130,13 +130,28 @@ def _shifted(context: Context, inner: Context, body: Term, over: Range) -> Term 
                 if line is None or abs(line[0]) != 1:
                     return None
                 lines.append(line)
-    if not lines or any(a != lines[0][0] or poly.as_constant(poly.minus(b, lines[0][1])) is None for a, b in lines):
+    if not lines:
+        k = min(_offsets(inner, body, i), default=0)
+        return node(op.SUM, substitute(body, {i: i - k}), i, low + k, high + k) if 0 < abs(k) <= _MOST_PEELED else None
+    if any(a != lines[0][0] or poly.as_constant(poly.minus(b, lines[0][1])) is None for a, b in lines):
         return None
     a, b = min(lines, key=lambda line: line[1].get((), 0))
     shift = context.term(b)
     if a < 0:
         return node(op.SUM, substitute(body, {i: shift - i}), i, shift - high, shift - low)
     return node(op.SUM, substitute(body, {i: i - shift}), i, low + shift, high + shift) if b else None
+
+
+def _offsets(inner: Context, body: Term, i: Term) -> Iterator[int]:
+    """k for each argument a (i + k) + b of a kink or an unknown function, where b has no whole multiple of a."""
+    index = ((inner.atoms.number(i), 1),)
+    for t in postorder(body, having=op.ABS | op.APPLY, closed=op.BINDERS):
+        if t.op & (op.ABS | op.APPLY):
+            p = inner.normal(t.args[-1])
+            moving = [m for m in p if separate(inner, m, i)[1]]
+            if moving and all(separate(inner, m, i)[1] == index for m in moving):
+                m = min(moving)
+                yield int((p.get(separate(inner, m, i)[0], fmpq(0)) / p[m]).floor())
 
 
 def _trimmed(context: Context, kind: int, body: Term, over: Range) -> Term | None:

@@ -16,7 +16,7 @@ from symneuron.kernel.signs import NEGATIVE, POSITIVE
 from symneuron.tactics.cases import residual
 from symneuron.tactics.roots import roots
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import INFINITY, MINUS_INFINITY, ONE, is_infinite, node, symbol
+from symneuron.terms.build import INFINITY, MINUS_INFINITY, ONE, ZERO, is_infinite, node, symbol
 from symneuron.terms.walk import depends_on, postorder
 
 if TYPE_CHECKING:
@@ -30,7 +30,13 @@ _MOST_BOXES = 6000
 def by_increasing_function(prover: Prover, goal: Goal, depth: int) -> Step | None:
     """Exponentiate a sum of logarithms, take logarithms of two products, or square away a root."""
     for left, function in _monotone_moves(goal.context, goal.context.atoms.flat(goal.context.gap(goal.claim))):
-        if step := prover.attempt(partial(rules.increasing, goal, goal.context.term(left), function), depth):
+        context = goal.context
+        sides = left, poly.minus(left, context.gap(goal.claim))
+        unsure = [side for side in sides if function == op.POW and context.sign(side) & signs.NONZERO == signs.NONZERO]
+        if unsure:
+            case = node(op.GT, context.term(unsure[0]), ZERO)
+            return prover.attempt(partial(rules.split, goal, case), depth + 1)
+        if step := prover.attempt(partial(rules.increasing, goal, context.term(left), function), depth):
             return step
     return None
 
@@ -41,8 +47,8 @@ def _monotone_moves(context: Context, p: Poly) -> Iterator[tuple[Poly, int]]:
     with_logs = [m for m in p if any(terms[atom].op == op.LOG for atom, _ in m)]
     if with_logs and all(len(m) == 1 and m[0][1] == 1 for m in with_logs):
         yield positive, op.EXP
-    if len(p) == 2 and len(positive) == 1 and all(order.of_term(context, m) == POSITIVE for m in p):
-        if any(terms[atom].op == op.EXP and terms[atom].mask & op.LOG for m in p for atom, _ in m):
+    if 1 in (len(positive), len(p) - len(positive)) and all(order.of_term(context, m) == POSITIVE for m in p):
+        if any(terms[atom].op == op.EXP and terms[atom].mask & (op.LOG | op.POW) for m in p for atom, _ in m):
             yield positive, op.LOG
     rooted = [m for m in p if any(not isinstance(e, int) or terms[atom].op == op.ABS for atom, e in m)]
     if rooted and context.term(p).mask & op.RANGED:
@@ -94,7 +100,7 @@ def _factors(context: Context, p: Poly) -> Iterator[Term]:
         if len(special) == 1 and context.sign(cofactor) in (POSITIVE, NEGATIVE):
             _, m = atoms.factors(poly.times(clearing, powers.power(context, cofactor, -1)))
             yield atoms.term({m: UNIT})
-    yield from (ONE, atoms.term(clearing))[:: 1 if special else -1]
+    yield from (ONE, atoms.term(clearing))
 
 
 def _along_some_variable(prover: Prover, goal: Goal, depth: int) -> Step | None:

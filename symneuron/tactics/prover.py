@@ -104,8 +104,8 @@ class Prover:
             return self._exists(goal, depth)
         if step := self.apply(partial(closing_move, goal), depth):
             return step
-        if any(c not in goal.hypotheses and not goal.context.holds(c) for c in conditions(claim)):
-            return self.apply(partial(rules.side_conditions, goal), depth, self.calculate)
+        if wanted := [c for c in conditions(claim) if _adds_something(goal, c)]:
+            return self.apply(partial(rules.side_conditions, goal, set(wanted).__contains__), depth, self.calculate)
         return self.calculate(goal, depth)
 
     def _exists(self, goal: Goal, depth: int) -> Step | None:
@@ -164,10 +164,10 @@ class Prover:
         if depth > 0:
             hard = transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses)
             moves += [
-                (mask & (op.LOG | op.RANGED), partial(inequalities.by_increasing_function, self, goal, depth - 1)),
+                (mask & (op.LOG | op.RANGED | op.EXP), partial(inequalities.by_increasing_function, self, goal, depth - 1)),
                 (hard, partial(self.apply, partial(rules.arithmetic, goal, _QUICK, transcendental=True), 0)),
                 (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
-                (ordering and mask & op.SUM, partial(summation.by_largest_term, self, goal, gap, depth)),
+                (ordering and indexed, partial(summation.by_largest_term, self, goal, gap, depth)),
                 (True, partial(summation.by_induction, self, goal, gap, depth - 1)),
                 (transcendental, partial(inequalities.by_derivative, self, goal, depth)),
                 (transcendental and ordering, partial(inequalities.by_boxes, self, goal, depth)),
@@ -176,6 +176,14 @@ class Prover:
             if applies and self.fuel > 0 and (step := _guarded(move)):
                 return step
         return None
+
+
+def _adds_something(goal: Goal, condition: Term) -> bool:
+    """That a sum of squares is not negative is evident now, but not once it is expanded."""
+    if condition in goal.hypotheses:
+        return False
+    expandable = [t for t in postorder(condition, having=op.POW) if t.op == op.POW and t.args[0].op == op.ADD]
+    return bool(expandable and not exceeds(condition, LARGE)) or not goal.context.holds(condition)
 
 
 def _guarded(move: Callable[[], Step | None]) -> Step | None:

@@ -1,51 +1,88 @@
 """What definedness adds to the hypotheses, stated as briefly as can be justified."""
 
-from symneuron.kernel import Goal
+from collections.abc import Iterator
+
+from symneuron.kernel import Goal, signs
 from symneuron.kernel import polynomial as poly
-from symneuron.kernel.defined import conditions
+from symneuron.kernel.context import Context
+from symneuron.kernel.defined import conditions, rational
 from symneuron.kernel.derivative import smooth_at
 from symneuron.tactics.prover import Prover
-from symneuron.terms import Term, op
-from symneuron.terms.build import FALSE, all_of
-from symneuron.terms.walk import substitute
+from symneuron.terms import Term, make, op
+from symneuron.terms.build import FALSE, ZERO, add, all_of, node
+from symneuron.terms.walk import rewrite, substitute
 
 _FUEL = 60
+_MOST_COMPARED = 8
 
 
 def provisos(goal: Goal) -> list[Term]:
-    """The conditions for the claim to be defined that could not be proved from the hypotheses."""
+    """Statements that, with the hypotheses, hold exactly where the claim is defined."""
     kept: list[Term] = []
     here = goal
     for condition in conditions(goal.claim):
-        if not _follows(here, condition):
-            kept += _plainer(here, condition)
-            here = here.then(goal.claim, condition)
-    for condition in kept[:-1] if len(kept) < 8 else ():
-        # x != 0 says nothing beside a later x > 0, as long as the later ones make sense without it.
-        others = [c for c in kept if c is not condition]
-        if not any(map(conditions, others)) and goal.context.given(*others).holds(condition):
-            kept = others
-    return kept
+        for part in _parts(here.context, condition):
+            if not _follows(here, part):
+                kept += _without_derivative(here, part)
+                here = here.then(goal.claim, part)
+    return _fewest(goal, here.context, kept) if 1 < len(kept) <= _MOST_COMPARED else kept
+
+
+def _parts(context: Context, s: Term) -> Iterator[Term]:
+    """Simpler statements that together say the same."""
+    if context.holds(s):
+        return
+    u = s.args[0]
+    if s.op == op.IMPLIES and context.holds(u):
+        yield from _parts(context, s.args[1])
+    elif s.op == op.NE and s.args[1] is ZERO and u.op == op.MUL:
+        for factor in u.args:
+            yield from _parts(context, node(op.NE, factor, ZERO))
+    elif s.op == op.NE and s.args[1] is ZERO and u.op == op.POW and rational(u.args[1]):
+        yield from _parts(context, node(op.NE, u.args[0], ZERO))
+    else:
+        yield rewrite(s, _without_zero_steps, having=op.DELTA)
+
+
+def _without_zero_steps(t: Term) -> Term:
+    """A derivative by an entry leaves w + 0 δ in its conditions."""
+    if t.op == op.MUL and t.args[0] is ZERO and all(factor.op == op.DELTA for factor in t.args[1:]):
+        return ZERO
+    return add(t.args) if t.op == op.ADD else t
 
 
 def _follows(goal: Goal, statement: Term) -> bool:
     context = goal.context
-    if context.holds(statement):
-        return True
     simple = not context.open and not context.universals and all(len(m) < 2 for m in context.rows)
-    if simple and statement.op & op.COMPARISONS:
+    if simple and statement.op & op.COMPARISONS and not any(h.mask & op.DERIVATIVE for h in goal.hypotheses):
         p = context.gap(statement)
         if poly.is_linear(p) and all(context.atoms.terms[atom].op == op.SYMBOL for atom in poly.atoms_of(p)):
-            return False  # the signs have said all there is to say
+            return bool(context.holds(statement))  # the signs say all there is to say
     return Prover(_FUEL).prove(goal.then(statement), 2) is not None
 
 
-def _plainer(goal: Goal, condition: Term) -> list[Term]:
+def _without_derivative(goal: Goal, condition: Term) -> list[Term]:
     """x != 0 reads better than "the derivative of ReLU exists", and may replace it if it says the same."""
     if condition.op == op.DEFINED and condition.args[0].op == op.DERIVATIVE:
         body, x, point = condition.args[0].args
-        smooth = [substitute(c, {x: point}) for c in smooth_at(body, x)]
-        smooth = [c for c in smooth if not goal.context.holds(c)]
+        smooth = [part for c in smooth_at(body, x) for part in _parts(goal.context, substitute(c, {x: point}))]
         if smooth and FALSE not in smooth and _follows(goal.then(goal.claim, condition), all_of(smooth)):
             return smooth
     return [condition]
+
+
+def _fewest(goal: Goal, everything: Context, kept: list[Term]) -> list[Term]:
+    """Sharpen x >= 0 to x > 0 where the other conditions say so, then drop what the plain ones imply."""
+
+    def sharpened(c: Term) -> Term:
+        if c.op & op.COMPARISONS and not conditions(c):
+            return make(signs.COMPARISON.get(everything.sign(everything.gap(c)) & signs.SIGNS[c.op], c.op), c.args)
+        return c
+
+    kept = list(dict.fromkeys(map(sharpened, kept)))
+    for condition in kept[::-1]:
+        others = [c for c in kept if c is not condition and not c.mask & op.DEFINED and not conditions(c)]
+        needs = [*conditions(condition), condition]
+        if others and all(_follows(goal.then(goal.claim, *others), need) for need in needs):
+            kept.remove(condition)
+    return kept

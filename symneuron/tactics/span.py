@@ -42,10 +42,7 @@ class Span:
         return vector
 
     def _tidy(self, p: Poly) -> Poly:
-        if len(p) < 2:
-            return p
-        c, m = self.context.atoms.factors(p)
-        return {m: c} if c else {}
+        return p if len(p) < 2 else self.context.atoms.factored(p)
 
 
 def _is_record(m: Monomial) -> bool:

@@ -115,7 +115,7 @@ def _known_sums(context: Context, over: Range) -> Iterator[tuple[Term, Term]]:
 def _rebalanced(context: Context, p: Poly, body: Term, weight: Term, over: Range) -> Iterator[Term]:
     """`body` plus terms that sum to 0: Lagrange's multipliers for the given sums, and Jensen's tangent at a mean."""
     i, *ends = over
-    zeros = [term - total * weight for term, total in _known_sums(context, over)][:2]
+    zeros = [term - total / (ends[1] - ends[0] + 1) for term, total in _known_sums(context, over)][:2]
     for choice in itertools.product((0, 1, -1), repeat=len(zeros)):
         if any(choice):
             yield build.add([body, *(k * zero for k, zero in zip(choice, zeros, strict=True) if k)])
@@ -139,7 +139,8 @@ def _rebalanced(context: Context, p: Poly, body: Term, weight: Term, over: Range
 def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step | None:
     """A sum of terms that are not negative is at least each of them."""
     context = goal.context
-    for total in _finite_sums(gap):
+    given = [t for t in context.solved if t.op == op.SUM and any(s in free_symbols(gap) for s in free_symbols(t.args[0]))]
+    for total in [*_finite_sums(gap), *given]:
         body, i, low, high = total.args
         for j in free_symbols(gap):
             if j in context.integers and j is not high and context.in_range(j, low, high):
