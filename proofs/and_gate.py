@@ -16,9 +16,7 @@ EXAMPLES = [(0, 1, 0), (1, 0, 0), (0, 0, 0), (1, 1, 1)]  # the two inputs and th
 
 FIRST_EXAMPLE = ["x_1 = 0", "x_2 = 1", "y = 0", "w_1 = 0.5", "w_2 = 0.5", "b = 1"]
 FORWARD = [*FIRST_EXAMPLE, "z = x_1 w_1 + x_2 w_2 + b", PREDICTION]
-TOTAL = (
-    r"E(u, v, b) = -\ln(1 - \sigma(v + b)) - \ln(1 - \sigma(u + b)) - \ln(1 - \sigma(b)) - \ln \sigma(u + v + b)"
-)
+TOTAL = r"E(u, v, b) = -\ln(1 - \sigma(v + b)) - \ln(1 - \sigma(u + b)) - \ln(1 - \sigma(b)) - \ln \sigma(u + v + b)"
 
 
 def training(epochs: int) -> list[str]:
@@ -46,7 +44,9 @@ def first_net(d: Derivation) -> None:
     d.substitute("z").substitute(reason="put in the numbers").eq("1.5")
 
 
-@theorem("The first prediction", r"p \approx 0.8176", FORWARD, floats=trained("p", lambda run: run[0].updates[0].before))
+@theorem(
+    "The first prediction", r"p \approx 0.8176", FORWARD, floats=trained("p", lambda run: run[0].updates[0].before)
+)
 def first_prediction(d: Derivation) -> None:
     """Far too high, for a label of 0. Cutting it off after three places gives 0.817; rounding gives 0.818."""
     d.eq(r"\sigma(1.5)", "the sum is 1.5").approx("0.8176")

@@ -78,13 +78,13 @@ def flat_is_not_minimal(d: Derivation) -> None:
 @theorem(
     "The gradient is the steepest way up",
     r"g^\top u \le g^\top g",
-    [r"g, u \in \mathbb{R}^n", r"\|u\|^2 - \|g\|^2 = 0"],
+    [r"g, u \in \mathbb{R}^n", r"\|u\|^2 \le \|g\|^2"],
 )
 def steepest_ascent(d: Derivation) -> None:
     """Along u the loss changes at the rate gᵀu, where g is the gradient. No direction of g's length beats g itself."""
     d.eq(r"\frac{1}{2} (\|g\|^2 + \|u\|^2 - \|g - u\|^2)", "expand the square")
     d.le(r"\frac{1}{2} (\|g\|^2 + \|u\|^2)", "a square is not negative")
-    d.eq(r"g^\top g", "the lengths are equal")
+    d.le(r"g^\top g", "u is no longer than g")
 
 
 @erratum(

@@ -83,7 +83,12 @@ def hat_at_nodes(d: Derivation) -> None:
 @theorem(
     "Hats sum to one",
     r"\sum_{i=0}^{K} \varphi_i(x) = 1",
-    [*UNIFORM, r"s_i(x) = \frac{\mathrm{ReLU}(x - (a + (i - 1) h)) - \mathrm{ReLU}(x - (a + ih))}{h}", *INTERVALS, r"a \le x \le a + Kh"],
+    [
+        *UNIFORM,
+        r"s_i(x) = \frac{\mathrm{ReLU}(x - (a + (i - 1) h)) - \mathrm{ReLU}(x - (a + ih))}{h}",
+        *INTERVALS,
+        r"a \le x \le a + Kh",
+    ],
 )
 def hats_sum_to_one(d: Derivation) -> None:
     """For every number K of intervals. The ramp s rises from 0 to 1 on the way to its node."""

@@ -116,7 +116,9 @@ def loss_of_wrong_one(d: Derivation) -> None:
     d.eq(r"\infty", "1 − p tends to 0")
 
 
-@erratum("An infinite loss with the wrong sign", r"\lim_{p \to 1^-} L(0, p) = -\infty", BCE, correction=loss_of_wrong_one)
+@erratum(
+    "An infinite loss with the wrong sign", r"\lim_{p \to 1^-} L(0, p) = -\infty", BCE, correction=loss_of_wrong_one
+)
 def loss_with_lost_sign() -> None:
     """The minus sign in front of the bracket was dropped."""
 

@@ -79,7 +79,9 @@ def vector_homogeneity() -> None:
 # Monomials
 
 
-@theorem("The identity from two ReLUs", r"\mathrm{ReLU}(x) - \mathrm{ReLU}(-x) = x", floats=lambda x: numeric.monomial(x, 1))
+@theorem(
+    "The identity from two ReLUs", r"\mathrm{ReLU}(x) - \mathrm{ReLU}(-x) = x", floats=lambda x: numeric.monomial(x, 1)
+)
 def identity(d: Derivation) -> None:
     """One ReLU gives the right half of the line, and its mirror image the left."""
     positive, other = d.cases("x > 0", r"x \le 0")
@@ -88,7 +90,9 @@ def identity(d: Derivation) -> None:
 
 
 @theorem(
-    "The square from two ReLUs", r"\mathrm{ReLU}(x)^2 + \mathrm{ReLU}(-x)^2 = x^2", floats=lambda x: numeric.monomial(x, 2)
+    "The square from two ReLUs",
+    r"\mathrm{ReLU}(x)^2 + \mathrm{ReLU}(-x)^2 = x^2",
+    floats=lambda x: numeric.monomial(x, 2),
 )
 def square(d: Derivation) -> None:
     """Each half of the parabola is a squared ReLU."""

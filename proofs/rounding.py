@@ -32,10 +32,16 @@ def rounded_sigmoid() -> None:
     """It only comes close."""
 
 
+@theorem("What rounds to 1", "r(p) = 1", [ROUND, r"0.999995 \le p \le 1"])
+def rounds_to_one() -> None:
+    """Every probability that is within half a unit of the last place."""
+
+
 @theorem("A rounded sigmoid reaches 1", r"r(\sigma(z)) = 1", [ROUND, r"z > \ln 199999"])
 def rounding_saturates(d: Derivation) -> None:
     """From about z = 12.206 on, the factor 1 − p of the gradient is exactly 0."""
-    d.have(r"\sigma(z) > \frac{199999}{200000}", "the sigmoid rises")
+    d.have(r"\sigma(z) > 0.999995", "the sigmoid rises")
+    d.start(r"r(\sigma(z))").use(rounds_to_one)
 
 
 @erratum(

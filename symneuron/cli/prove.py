@@ -11,7 +11,7 @@ from symneuron.cli.loading import load
 from symneuron.cli.outcome import Outcome
 from symneuron.cli.terminal import coloured, progress
 from symneuron.derivation import Erratum
-from symneuron.derivation.failure import spell_point
+from symneuron.verdict import spell_point
 from symneuron.notation import plain
 
 

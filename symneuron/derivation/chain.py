@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from symneuron.derivation import lemmas, rewriting, text
-from symneuron.derivation.context import Context, Formula, located, read_statement
+from symneuron.derivation.context import QUANTIFIED, Context, Formula, located, read_statement
 from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Case, Line, Place, Proof, caller
 from symneuron.derivation.relations import implies, joined
@@ -165,7 +165,7 @@ class Derivation:
         claim = self._claim or self._reached()
         with located(self.place):
             proof = self._conclude(claim)
-            if self._claim or claim.args[:1] == self._context.goal.args[:1]:
+            if self._claim or self._context.covers(claim):
                 return proof
         # The lines may have taken for granted what the very first one does, and that is no part of this claim.
         again = Derivation.towards(claim, self._given, self._context.timeout, self.place)
@@ -269,6 +269,8 @@ class Derivation:
         self._facts, self._so_far, self._current = self._known(), None, first
 
     def _require_open(self) -> None:
+        if self._context.goal.op & QUANTIFIED:
+            raise SymneuronError(f"{caller()}: to derive a claim with ⇒ or ∀ in lines, move its premises to `given`")
         if self._cases:
             raise SymneuronError(f"{caller()}: the derivation has split into cases; add this line to one of them")
 

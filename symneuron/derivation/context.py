@@ -7,7 +7,7 @@ claim does; the rest it has to prove. Then every line holds at every point of th
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,17 +15,22 @@ from typing import Any
 
 from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import Place
-from symneuron.errors import NotationError, ShapeError, SymneuronError, TooLarge, Unsupported
+from symneuron.errors import NotationError, OutOfTime, ShapeError, SymneuronError, TooLarge, Unsupported
+from symneuron.kernel import Goal
 from symneuron.meaning import problem
+from symneuron.meaning.givens import conjuncts
 from symneuron.meaning.problem import Problem
 from symneuron.notation import Reading, plain, read
+from symneuron.tactics.provisos import provisos
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import ZERO, all_of, node
-from symneuron.terms.walk import free_symbols
+from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, node
+from symneuron.terms.clock import time_limit
 from symneuron.verdict import Status, Verdict
 from symneuron.verifier import verify
 
 Formula = Any  # LaTeX or plain text, a SymPy object, a Term or an integer
+# At the top of a claim, `verify` moves the premises of these among the hypotheses.
+QUANTIFIED = op.IMPLIES | op.FORALL
 
 
 @contextmanager
@@ -33,7 +38,7 @@ def located(place: Place) -> Iterator[None]:
     """Tell in which line of the author's file unreadable input stands."""
     try:
         yield
-    except (NotationError, ShapeError, TooLarge) as error:
+    except (NotationError, OutOfTime, ShapeError, TooLarge) as error:
         if not hasattr(error, "__notes__"):
             error.add_note(f"in {place}")
         raise
@@ -59,46 +64,77 @@ class Context:
     @cached_property
     def conditions(self) -> tuple[Term, ...]:
         """Where the goal is defined."""
-        return verify(node(op.IMPLIES, self.goal, self.goal), self.given, self.timeout).conditions
+        with time_limit(self.timeout):
+            return tuple(provisos(Goal(self.meant.claim, self.meant.hypotheses)))
 
     def within(self, case: Term) -> Context:
         return replace(self, given=(*self.given, _restriction(case)))
 
+    def covers(self, claim: Term) -> bool:
+        """Whether a claim that grew out of the first line takes for granted all that the goal does."""
+        return claim.args[:1] == self.goal.args[:1] and not beyond(self.meant, problem(claim, self.given))
+
+    def meaning(self, statement: Term) -> Term:
+        return self._posed(statement)[1].claim
+
     def check(self, statement: Term, facts: Sequence[Term], what: str, place: Place) -> Verdict:
         """The verdict that proves `statement` at every point of the goal, from facts that hold at all of them."""
-        verdict = self.attempt(statement, facts)
-        if not verdict:
-            wrong = "is false" if verdict.status is Status.REFUTED else "could not be proved"
-            raise StepError(f"{what} {wrong}", statement, place, verdict)
-        for need in self.needs(verdict):
-            if not (evidence := self.attempt(need, [*facts, *self.conditions])) or self.needs(evidence):
-                repair = f"{what} takes for granted that {plain(need, 200)}; add that to `given`, or make it a case"
-                raise StepError(repair, statement, place, evidence)
+        try:
+            verdict, needs = self._attempt(statement, facts)
+            if not verdict:
+                wrong = "is false" if verdict.status is Status.REFUTED else "could not be proved"
+                raise StepError(f"{what} {wrong}", statement, place, verdict)
+            for need in needs:
+                evidence, further = self._attempt(need, [*facts, *self.conditions])
+                if further or not evidence:
+                    repair = f"takes for granted that {plain(need, 200)}; add that to `given`, or make it a case"
+                    raise StepError(f"{what} {repair}", statement, place, evidence)
+        except (Unsupported, OutOfTime) as error:
+            raise StepError(f"{what} could not be proved: {error}", statement, place) from error
         return verdict
 
-    def attempt(self, statement: Term, facts: Sequence[Term]) -> Verdict:
-        # Among the hypotheses, a fact such as p = σ(z) would be taken for a definition.
+    def _attempt(self, statement: Term, facts: Sequence[Term]) -> tuple[Verdict, list[Term]]:
+        """The verdict, and what it takes for granted that the goal does not."""
         if facts:
-            verdict = verify(node(op.IMPLIES, all_of(facts), statement), self.given, self.timeout)
-            if verdict.status is not Status.UNKNOWN:
-                return verdict
-        return verify(statement, self.given, self.timeout)
+            # Among the hypotheses, a fact such as p = σ(z) would be taken for a definition.
+            verdict, needs = self._attempt(node(op.IMPLIES, all_of(facts), statement), ())
+            if verdict:
+                return verdict, needs
+        if statement is self.goal:
+            return verify(statement, self.given, self.timeout), []
+        posed, meant = self._posed(statement)
+        verdict = verify(posed, self.given, self.timeout)
+        return verdict, beyond(meant, self.meant) + [c for c in verdict.conditions if c not in self.conditions]
 
-    def needs(self, verdict: Verdict) -> list[Term]:
-        """What a proved statement takes for granted and the goal does not."""
-        if verdict.claim is self.goal:
-            return []
-        try:
-            granted = self.meant.hypotheses
-        except Unsupported:
-            granted = ()
-        hypotheses = outer(problem(verdict.claim, self.given).hypotheses)
-        return [h for h in hypotheses if h not in granted] + [c for c in verdict.conditions if c not in self.conditions]
+    def _posed(self, statement: Term) -> tuple[Term, Problem]:
+        """The statement in a form that is read just as it is beside the goal, and its meaning.
+
+        Shapes are inferred from use, and a hypothesis x_i > 0 speaks of every i unless the claim has an i. Where such
+        things make a difference, the goal comes along, behind a false premise.
+        """
+        alone = node(op.AND, statement, TRUE) if statement.op & QUANTIFIED else statement
+        meant = problem(alone, self.given)
+        families = any(t.mask & (op.INDEX | op.APPLY) for t in (statement, self.goal, *self.given))
+        if not (families or meant.shapes or self.meant.shapes):
+            return alone, meant
+        beside = node(op.AND, statement, node(op.IMPLIES, FALSE, self.goal))
+        jointly = problem(beside, self.given)
+        if arrays := [plain(name) for name in jointly.shapes if name not in self.meant.shapes]:
+            raise Unsupported(f"only this line shows {', '.join(arrays)} to be arrays; declare the shapes in `given`")
+        same = set(conjuncts([meant.claim])) <= set(conjuncts([jointly.claim])) and not beyond(meant, jointly)
+        return (alone, meant) if same else (beside, jointly)
 
 
-def outer(hypotheses: Iterable[Term]) -> list[Term]:
-    """Leave out the range of the internal subscript that stands for any entry of an array."""
-    return [h for h in hypotheses if not any(s.data.startswith("#") for s in free_symbols(h))]
+def beyond(meant: Problem, granted: Problem) -> list[Term]:
+    """The hypotheses that one reading of the givens has and another lacks."""
+    return [h for h in meant.hypotheses if h not in granted.hypotheses and not _says_defined(h)]
+
+
+def _says_defined(hypothesis: Term) -> bool:
+    """v = v says that a definition has a value. Every reading assumes that, if only by using the value."""
+    while hypothesis.op == op.FORALL:
+        hypothesis = hypothesis.args[0]
+    return hypothesis.op == op.EQ and hypothesis.args[0] is hypothesis.args[1]
 
 
 def _restriction(case: Term) -> Term:

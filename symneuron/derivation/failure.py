@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symneuron.derivation.record import Place
 from symneuron.errors import SymneuronError
 from symneuron.notation import plain
 from symneuron.terms import Term
-
-if TYPE_CHECKING:
-    from symneuron.verdict import Verdict
+from symneuron.verdict import Verdict, spell_point
 
 
 class StepError(SymneuronError):
@@ -33,10 +31,3 @@ class StepError(SymneuronError):
                 [self.verdict.reason] if self.counterexample is None else [f"hint: {h}" for h in self.verdict.hints]
             )
         return "\n  ".join(lines)
-
-
-def spell_point(point: dict[str, Any]) -> str:
-    def spell(value: Any) -> str:
-        return f"[{', '.join(map(spell, value))}]" if isinstance(value, list) else str(value)
-
-    return ", ".join(f"{name} = {spell(value)}" for name, value in point.items())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from symneuron.derivation.context import Context, Formula, outer
+from symneuron.derivation.context import QUANTIFIED, Context, Formula
 from symneuron.derivation.record import SIGNS, Place, caller
 from symneuron.derivation.rewriting import match, replace
 from symneuron.errors import SymneuronError
@@ -36,15 +36,13 @@ def establish(
     statement = substitute(proof.claim, values)
     # Substitution is sound in what a claim means, not in how it is written: ∂(xy)/∂x = y fails for y = x, and p may
     # be defined otherwise here. So the statement counts as an instance only if its meaning is one.
-    general, special = problem(proof.claim, proof.given), problem(statement, context.given)
+    general = problem(proof.claim, proof.given)
     meant = _meanings(general.claim, general.hypotheses, values, context)
-    if substitute(general.claim, meant) is not special.claim:
+    if statement.op & QUANTIFIED or substitute(general.claim, meant) is not context.meaning(statement):
         context.check(statement, facts, f"{lemma.name}, as cited,", place)
         return statement
-    own = outer(special.hypotheses)
     for hypothesis in (*general.hypotheses, *proof.conditions):
-        needed = substitute(hypothesis, meant)
-        if needed not in context.meant.hypotheses and (needed in own or needed not in special.hypotheses):
+        if (needed := substitute(hypothesis, meant)) not in context.meant.hypotheses:
             context.check(needed, facts, f"this hypothesis of {lemma.name}", place)
     return statement
 
@@ -57,7 +55,7 @@ def _meanings(claim: Term, hypotheses: Sequence[Term], values: dict[Term, Term],
         value = values.get(variable, variable)
         if variable in heads:
             meant[variable] = value if value.op == op.SYMBOL else variable
-        elif not variable.data.startswith("#") and not (here := formula(value, context.given)).indices:
+        elif not (here := formula(value, context.given)).indices:
             meant[variable] = here.entry
     return meant
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from symneuron.derivation import chain, text
 from symneuron.derivation.context import Formula, located, read_statement
-from symneuron.derivation.failure import StepError, spell_point
+from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Place, Proof, caller
 from symneuron.errors import SymneuronError
 from symneuron.notation import Reading
 from symneuron.terms import Term, op
-from symneuron.verdict import Status, Verdict
+from symneuron.verdict import Status, Verdict, spell_point
 from symneuron.verifier import verify
 
 
