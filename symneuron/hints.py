@@ -51,7 +51,11 @@ def _whole_side(reading: Reading) -> Iterator[Guess]:
     claim = reading.claim
     left, right = claim.args
     if claim.op in _WEAKER:
-        yield f"true with {'≤' if claim.op == op.LT else '≥'}: the two sides can be equal", node(_WEAKER[claim.op], left, right), ()
+        yield (
+            f"true with {'≤' if claim.op == op.LT else '≥'}: the two sides can be equal",
+            node(_WEAKER[claim.op], left, right),
+            (),
+        )
     if claim.op in _REVERSED:
         yield "the inequality is the wrong way round", node(_REVERSED[claim.op], left, right), ()
         return
@@ -109,7 +113,9 @@ def _slips(t: Term) -> Iterator[Term]:
     elif t.op & (op.NEG | op.TRANSPOSE):
         yield args[0]
     elif t.op == op.MUL:
-        yield from (mul([*args[:k], node(op.TRANSPOSE, f), *args[k + 1 :]]) for k, f in enumerate(args) if f.op == op.SYMBOL)
+        yield from (
+            mul([*args[:k], node(op.TRANSPOSE, f), *args[k + 1 :]]) for k, f in enumerate(args) if f.op == op.SYMBOL
+        )
         yield mul(reversed(args))
     elif t.op == op.NUMBER and t.value.denominator == 1:
         yield from (number(value) for value in (t.value + 1, t.value - 1, 2 * t.value) if value > 0)
@@ -123,7 +129,12 @@ def _slips(t: Term) -> Iterator[Term]:
 
 def _restrictions(reading: Reading) -> Iterator[Guess]:
     """One more hypothesis, the weakest first."""
-    arrays = {h.args[0]: h.args[1].args for g in reading.given for h in postorder(g) if h.op == op.IN and h.args[1].data == "R"}
+    arrays = {
+        h.args[0]: h.args[1].args
+        for g in reading.given
+        for h in postorder(g)
+        if h.op == op.IN and h.args[1].data == "R"
+    }
     heads = [t.args[0] for t in postorder(reading.claim) if t.op & (op.INDEX | op.APPLY)]
     names = [s for s in free_symbols(reading.claim, *reading.given) if s not in heads][:6]
     scalars = [s for s in names if not arrays.get(s)]

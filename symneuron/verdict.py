@@ -14,8 +14,8 @@ from symneuron.notation import Reading, latex, plain
 from symneuron.tactics.decision import Outcome
 from symneuron.terms import Term, op
 from symneuron.terms.clock import time_limit
+from symneuron.wording import LONGEST_LINE, as_written
 
-_LONGEST_LINE = 400
 _MOST_LINES = 60
 _SHRINKING_S = 1.0
 _BOOKKEEPING = ("side conditions", "conjunction", "negation")
@@ -60,9 +60,9 @@ class Verdict:
         """What must hold, beyond the hypotheses, for a proved claim to be defined."""
         return tuple(self._outcome.conditions)
 
-    @property
+    @cached_property
     def provided(self) -> tuple[str, ...]:
-        return tuple(plain(condition, _LONGEST_LINE) for condition in self.conditions)
+        return as_written(self.conditions, self._reading)
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
@@ -99,7 +99,12 @@ class Verdict:
             "reason": self.reason,
             "hints": list(self.hints),
             "steps": [
-                {"rule": step.rule, "claim": plain(step.claim, _LONGEST_LINE), "reason": step.reason, "trusts": step.trusts}
+                {
+                    "rule": step.rule,
+                    "claim": plain(step.claim, LONGEST_LINE),
+                    "reason": step.reason,
+                    "trusts": step.trusts,
+                }
                 for step in self.proof or ()
             ],
         }
@@ -114,9 +119,9 @@ class Verdict:
         yield from (f"hint: {hint}" for hint in self.hints)
 
     def __str__(self) -> str:
-        lines = [f"{self.status.value}: {plain(self.claim, _LONGEST_LINE)}"]
+        lines = [f"{self.status.value}: {plain(self.claim, LONGEST_LINE)}"]
         if self.given:
-            lines.append("  given " + ", ".join(plain(h, _LONGEST_LINE) for h in self.given))
+            lines.append("  given " + ", ".join(plain(h, LONGEST_LINE) for h in self.given))
         lines += [f"  {line}" for line in self._details()]
         if self.proof is not None:
             lines += ["  proof:", *("    " + "  " * depth + line for depth, line in _told(self.proof))]

@@ -58,13 +58,14 @@ class Atoms:
         return t
 
     def _monomial(self, m: Monomial, c: fmpq) -> Term:
-        above, below = [number(abs(c))], []
+        above = [number(abs(c))]
+        below: list[Term] = []
         for atom, e in m:
             t = self.terms[atom]
             if e != 1 and t.op == op.EXP:
                 above.append(make(op.EXP, (self.term(poly.scale(self.argument(atom), e)),)))
             else:
-                (above if e > 0 else below).append(t if abs(e) == 1 else t ** number(abs(e)))
+                (above if e > 0 else below).append(t if e in (1, -1) else t ** number(e if e > 0 else -e))
         t = build.mul(above) / build.mul(below) if below else build.mul(above)
         return -t if c < 0 else t
 
@@ -126,7 +127,9 @@ class Atoms:
 
     def _irreducibles(self, p: Poly) -> tuple[fmpq, Monomial]:
         atoms = poly.atoms_of(p)
-        steps = {atom: self._step(atom, [fmpq(e) for m in p for a, e in m if a == atom]) for atom in atoms[:_MOST_ATOMS]}
+        steps = {
+            atom: self._step(atom, [fmpq(e) for m in p for a, e in m if a == atom]) for atom in atoms[:_MOST_ATOMS]
+        }
         large = len(p) > _MOST_TERMS or len(atoms) > _MOST_ATOMS or max(map(poly.bits, p.values())) > _MOST_BITS
         degree = math.inf if large else max(sum(int(e / steps[atom]) for atom, e in m) for m in p)
         if degree == 1 or degree > _MOST_DEGREE:
@@ -138,7 +141,9 @@ class Atoms:
         for factor, times in found:
             d, q = poly.content(
                 {
-                    tuple((a, poly.whole(steps[a] * e)) for a, e in zip(atoms, exponents, strict=True) if e): coefficient
+                    tuple(
+                        (a, poly.whole(steps[a] * e)) for a, e in zip(atoms, exponents, strict=True) if e
+                    ): coefficient
                     for exponents, coefficient in factor.to_dict().items()
                 }
             )

@@ -54,12 +54,18 @@ def mean_value(goal: Goal, f: Term, t: Term, point: Term, anchor: Term, side: in
         start = limit(context, f, t, anchor, side)
     loose = wanted | ZERO_SIGN
     begins = node(COMPARISON[loose if strict else wanted], start, ZERO)
-    moves = node(COMPARISON[wanted & signs.NONZERO if strict else loose], side * slope(f, t), ZERO) if wanted != ZERO_SIGN else node(op.EQ, slope(f, t), ZERO)
+    moves = (
+        node(COMPARISON[wanted & signs.NONZERO if strict else loose], side * slope(f, t), ZERO)
+        if wanted != ZERO_SIGN
+        else node(op.EQ, slope(f, t), ZERO)
+    )
     inside = goal.then(TRUE, *between(t, low, high))
     subgoals = [goal.then(begins), *definedness(inside, f)]
     inside = inside.then(TRUE, *conditions(f))
     subgoals += [inside.then(c) for c in smooth_at(f, t, kinks=True) if not inside.context.holds(c)]
-    return _reduces("mean value", goal, [*subgoals, inside.then(moves)], "by the sign of the derivative, from {}", anchor)
+    return _reduces(
+        "mean value", goal, [*subgoals, inside.then(moves)], "by the sign of the derivative, from {}", anchor
+    )
 
 
 def boxes(goal: Goal, most: int) -> Reduction:

@@ -1,4 +1,4 @@
-"""Closed forms of limits, integrals and series. An untrusted adviser proposes antiderivatives, which are checked here."""
+"""Closed forms of limits, integrals and series. The antiderivatives that an adviser proposes are checked here."""
 
 from itertools import pairwise
 from typing import Protocol
@@ -48,11 +48,15 @@ class Closer:
         try:
             sides = [self.value(context, side, agreements) for side in s.args]
         except Oscillates:
-            require(s.op == op.EQ and s.args[0].op == op.LIMIT and not s.args[1].mask & op.BINDERS, "a limit does not exist")
+            require(
+                s.op == op.EQ and s.args[0].op == op.LIMIT and not s.args[1].mask & op.BINDERS, "a limit does not exist"
+            )
             insist_defined(context, s.args[1])
             return FALSE
         if not any(map(is_infinite, s.args)):  # a limit may be infinite, but an integral or a series is then undefined
-            diverging = [a for a, value in zip(s.args, sides, strict=True) if is_infinite(value) and not a.mask & op.LIMIT]
+            diverging = [
+                a for a, value in zip(s.args, sides, strict=True) if is_infinite(value) and not a.mask & op.LIMIT
+            ]
             require(not diverging, "it diverges")
         return all_of(self._finite(context, each) for each in (*agreements, node(s.op, *sides)))
 

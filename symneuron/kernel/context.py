@@ -24,7 +24,9 @@ _DUMMY = symbol("#k")
 class Context:
     """Every answer is about the points where the hypotheses hold and the thing asked about is defined."""
 
-    def __init__(self, hypotheses: Sequence[Term], parent: Context | None = None, bound: Term | None = None, brief: bool = False) -> None:
+    def __init__(
+        self, hypotheses: Sequence[Term], parent: Context | None = None, bound: Term | None = None, brief: bool = False
+    ) -> None:
         self.atoms: Atoms = parent.atoms if parent else Atoms()
         self.hypotheses: tuple[Term, ...] = (parent.hypotheses if parent else ()) + tuple(hypotheses)
         self.bound: tuple[Term, ...] = (parent.bound if parent else ()) + ((bound,) if bound else ())

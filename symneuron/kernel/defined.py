@@ -159,7 +159,11 @@ def is_continuous(f: Term, x: Term) -> bool:
 def is_proper(integral: Term) -> bool:
     """Whether the range is finite and the integrand is continuous everywhere."""
     body, x = integral.args[:2]
-    return not integral.mask & op.INFINITY and is_continuous(body, x) and not any(depends_on(c, x) for c in conditions(body))
+    return (
+        not integral.mask & op.INFINITY
+        and is_continuous(body, x)
+        and not any(depends_on(c, x) for c in conditions(body))
+    )
 
 
 def is_smooth(f: Term, x: Term) -> bool:

@@ -12,7 +12,21 @@ from symneuron.kernel.defined import conditions, gather, is_proper, is_smooth, i
 from symneuron.kernel.logic import decided
 from symneuron.kernel.signs import NEGATIVE, POSITIVE, SIGNS, ZERO_SIGN
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import FALSE, HALF, MINUS_ONE, ONE, PI, TRUE, ZERO, add, all_of, if_else, is_infinite, mul, node
+from symneuron.terms.build import (
+    FALSE,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    add,
+    all_of,
+    if_else,
+    is_infinite,
+    mul,
+    node,
+)
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import bound_by, depends_on, fresh, postorder, rewrite, substitute
 
@@ -81,7 +95,9 @@ def _regular(x: Term, strict: int, t: Term) -> Iterator[Term]:
         yield FALSE
 
 
-def _from_side(d: Term, side: Term, measure: Callable[[Term, Term, Term], Term], unknown: Term | None = None, strict: int = 0) -> Term:
+def _from_side(
+    d: Term, side: Term, measure: Callable[[Term, Term, Term], Term], unknown: Term | None = None, strict: int = 0
+) -> Term:
     """`measure` of the jump-free piece of the body that holds just beside the point, by cases."""
     body, x, point = d.args
     fallback = unknown or make(op.DERIVATIVE, (body, x, x))

@@ -37,7 +37,8 @@ _LARGEST_EXPONENT = 1 << 16
 
 def ball(t: Term, box: Mapping[Term, arb]) -> arb:
     """A ball around each value that `t` takes on the box, at the current precision. NaN says nothing."""
-    return fold(t, partial(_ball_of_node, box))
+    result: arb = fold(t, partial(_ball_of_node, box))
+    return result
 
 
 def _ball_of_node(box: Mapping[Term, arb], t: Term, args: list[arb]) -> arb:

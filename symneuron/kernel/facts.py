@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
@@ -87,10 +88,8 @@ def _assume(context: Context, h: Term, solve: bool = True) -> None:
     if h.op == op.NOT and negation(h.args[0]) is not h:
         _assume(context, negation(h.args[0]), solve)
     elif h.op & op.COMPARISONS and not h.mask & op.LIMIT and not any(map(is_infinite, h.args)):
-        try:
+        with suppress(Unsupported):  # a hypothesis may always be ignored
             _compare(context, context.atoms.flat(context.gap(h)), SIGNS[h.op], solve and not context.bound)
-        except Unsupported:
-            pass  # a hypothesis may always be ignored
     elif h.op == op.AND:
         for part in h.args:
             _assume(context, part, solve)
@@ -297,7 +296,9 @@ def instantiate(context: Context, p: Poly) -> None:
         context.atoms.instantiating = False
 
 
-def _candidates(context: Context, law: Universal, i: Term, entries: list[Term], free: dict[Term, None]) -> Iterator[Term]:
+def _candidates(
+    context: Context, law: Universal, i: Term, entries: list[Term], free: dict[Term, None]
+) -> Iterator[Term]:
     for pattern in postorder(law.body, having=_ENTRIES):
         if pattern.op & _ENTRIES:
             for place, subscript in enumerate(pattern.args):

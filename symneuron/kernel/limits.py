@@ -1,4 +1,4 @@
-"""One-sided limits, read off an asymptotic expansion. Building it also shows that the term is defined near the point."""
+"""One-sided limits, read off an asymptotic expansion. Building it shows that the term is defined near the point."""
 
 from functools import reduce
 
@@ -32,7 +32,7 @@ def insist_defined(context: Context, t: Term) -> None:
 
 
 def limit(context: Context, f: Term, x: Term, point: Term, side: int, smooth: frozenset[Term] = frozenset()) -> Term:
-    """The limit from above (side 1) or below (-1): a term, or an infinity. `smooth` holds the smooth unknown functions."""
+    """The limit from above (side 1) or below (-1): a term or an infinity. Functions in `smooth` are smooth."""
     if not is_infinite(point):
         insist_defined(context, point)
         value = substitute(f, {x: point})
@@ -58,7 +58,12 @@ def _oscillates(context: Context, f: Term, x: Term) -> bool:
     waves = [t for t in postorder(f, having=op.SIN | op.COS) if t.op & (op.SIN | op.COS) and depends_on(t, x)]
     angles = list(dict.fromkeys(t.args[0] for t in waves))
     # With π in the angle, a sequence such as sin(π n) may be meant.
-    if len(angles) != 1 or f.mask & op.BINDERS or angles[0].mask & (op.PI | op.APPLY) or not is_continuous(angles[0], x):
+    if (
+        len(angles) != 1
+        or f.mask & op.BINDERS
+        or angles[0].mask & (op.PI | op.APPLY)
+        or not is_continuous(angles[0], x)
+    ):
         return False
 
     def at_phase(sin: Term, cos: Term) -> Term:
@@ -131,7 +136,9 @@ class _Expander(Expansions):
             case op.DERIVATIVE:
                 body, v, at = args
                 expand(substitute(body, {v: at}))
-                if not body.mask & op.APPLY and all(self._eventually(substitute(c, {v: at})) for c in smooth_at(body, v)):
+                if not body.mask & op.APPLY and all(
+                    self._eventually(substitute(c, {v: at})) for c in smooth_at(body, v)
+                ):
                     return expand(substitute(slope(body, v), {v: at}))
         raise Refused(f"no rule takes the limit of this {op.NAMES[t.op]}")
 

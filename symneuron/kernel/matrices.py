@@ -23,7 +23,9 @@ def of_binder(context: Context, t: Term) -> Poly:
     body, i, j, n, *place = t.args
     n = context.term(context.normal(n))
     if n.op == op.NUMBER and n.value.denominator == 1 and 1 <= n.value <= _LARGEST_EXPLICIT:
-        return context.normal(_explicit(lambda r, c: substitute(body, {i: number(r), j: number(c)}), int(n.value), place))
+        return context.normal(
+            _explicit(lambda r, c: substitute(body, {i: number(r), j: number(c)}), int(n.value), place)
+        )
     if not context.at_most(ONE, n):
         return context.atom(t)
     a = context.unused(t)
@@ -95,7 +97,11 @@ def _of_monomial(
         mine = [each for each in others if any(depends_on(f, each[0]) for f in left)]
         first = substitute(sums.nest(build.mul(left), mine), {k: b})
         second = substitute(sums.nest(build.mul(right), [each for each in others if each not in mine]), {k: a})
-        if not inner.is_total(first) or not inner.is_total(second) or any(depends_on(e, v) for r in ranges for e in r[1:] for v in indices):
+        if (
+            not inner.is_total(first)
+            or not inner.is_total(second)
+            or any(depends_on(e, v) for r in ranges for e in r[1:] for v in indices)
+        ):
             continue
         if place:
             return node(op.SUM, of(second, place[0], k) * of(first, k, place[1]), k, ONE, n)
@@ -107,7 +113,9 @@ def _linked(factors: list[Term], start: Term, indices: list[Term]) -> list[Term]
     """The factors that a path of shared indices joins to `start`."""
     reached = [start]
     for i in reached:
-        reached += [j for j in indices if j not in reached and any(depends_on(f, i) and depends_on(f, j) for f in factors)]
+        reached += [
+            j for j in indices if j not in reached and any(depends_on(f, i) and depends_on(f, j) for f in factors)
+        ]
     return [f for f in factors if any(depends_on(f, i) for i in reached)]
 
 

@@ -43,9 +43,7 @@ def total(polys: Iterable[Poly]) -> Poly:
             result.update(p)
             continue
         for m, c in p.items():
-            if m not in result:
-                result[m] = c
-            elif c := c + result[m]:
+            if m not in result or (c := c + result[m]):
                 result[m] = c
             else:
                 del result[m]
@@ -69,9 +67,7 @@ def merge(a: Monomial, b: Monomial) -> Monomial:
         return a + b
     exponents = dict(a)
     for atom, e in b:
-        if atom not in exponents:
-            exponents[atom] = e
-        elif e := whole(exponents[atom] + e):
+        if atom not in exponents or (e := whole(exponents[atom] + e)):
             exponents[atom] = e
         else:
             del exponents[atom]

@@ -71,7 +71,7 @@ def absolute(context: Context, p: Poly) -> Poly:
     if context.bound and (unnested := _unnested(context, context.atoms.flat(p))) is not None:
         return unnested
     c, m = context.atoms.factors(p)
-    sizes = [{((atom, e),): UNIT} for atom, e in _magnitudes(context, c, m, False)]
+    sizes: list[Poly] = [{((atom, e),): UNIT} for atom, e in _magnitudes(context, c, m, False)]
     return context.atoms.flat(poly.product([poly.constant(abs(c)), *sizes]))
 
 

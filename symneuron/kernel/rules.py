@@ -21,7 +21,7 @@ from symneuron.kernel.regroup import same
 from symneuron.kernel.signs import COMPARISON, NEGATIVE, POSITIVE, SIGNS
 from symneuron.kernel.step import Goal, Reduction, Refused, _reduces, require
 from symneuron.kernel.sums import Range, nest
-from symneuron.terms import Term, make, op
+from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, ZERO, add, is_infinite, node, symbol
 from symneuron.terms.walk import depends_on, fresh, substitute
 
@@ -130,7 +130,9 @@ def unfold(goal: Goal) -> Reduction:
         case op.IMPLIES:
             return _reduces("implication", goal, [goal.then(args[1], args[0])], "suppose that {}", args[0])
         case op.OR:
-            return _reduces("disjunction", goal, [goal.then(args[-1], *map(negation, args[:-1]))], "if no other part holds")
+            return _reduces(
+                "disjunction", goal, [goal.then(args[-1], *map(negation, args[:-1]))], "if no other part holds"
+            )
         case op.NOT if negation(args[0]) is not claim:
             return _reduces("negation", goal, [goal.then(negation(args[0]))], "stated positively")
         case op.NOT:
@@ -171,7 +173,7 @@ def induction(goal: Goal, n: Term, base: int) -> Reduction:
     """Up to `base`, and from any n >= base to n + 1. The hypotheses on n are part of what is carried up."""
     require(n.op == op.SYMBOL and node(op.INTEGER, n) in goal.hypotheses, "induction is on an integer")
     require(not goal.claim.mask & op.LIMIT, "the limit may not exist")
-    start = ZERO + base
+    start = number(base)
     carried = goal.claim
     for premise in reversed(conditions(goal.claim)):
         carried = node(op.IMPLIES, premise, carried)
@@ -198,7 +200,9 @@ def scale(goal: Goal, factor: Term = ONE) -> Reduction:
     require(sign in (POSITIVE, NEGATIVE) or (symmetric and sign == signs.NONZERO), "the factor may be 0 or change sign")
     gap = context.term(poly.times(context.gap(goal.claim), context.atoms.factored(context.normal(factor))))
     subgoal = goal.then(node(COMPARISON[signs.of_product(sign, allowed)], gap, ZERO))
-    return _reduces("simplify", goal, [subgoal], *(("collect the terms",) if factor is ONE else ("multiply by {}", factor)))
+    return _reduces(
+        "simplify", goal, [subgoal], *(("collect the terms",) if factor is ONE else ("multiply by {}", factor))
+    )
 
 
 def increasing(goal: Goal, left: Term, function: int) -> Reduction:
@@ -207,7 +211,9 @@ def increasing(goal: Goal, left: Term, function: int) -> Reduction:
     sides(goal)
     require(function in (op.EXP, op.LOG, op.POW) and context.is_total(left), "the function or the side will not do")
     both = left, context.term(poly.minus(context.normal(left), context.gap(goal.claim)))
-    domain = [goal.then(node(op.GT if function == op.LOG else op.GE, side, ZERO)) for side in both if function != op.EXP]
+    domain = [
+        goal.then(node(op.GT if function == op.LOG else op.GE, side, ZERO)) for side in both if function != op.EXP
+    ]
     images = [side**2 if function == op.POW else node(function, side) for side in both]
     wording = {op.EXP: "exponentiate", op.LOG: "take logarithms of", op.POW: "square"}[function] + " both sides"
     return _reduces("increasing", goal, [*domain, goal.then(node(goal.claim.op, *images))], wording)
@@ -235,7 +241,9 @@ class Multiple(NamedTuple):
 
     def term(self, context: Context) -> Term:
         for i, low, high in self.ranges:
-            plain = all(context.is_total(end) and not is_infinite(end) and not depends_on(end, i) for end in (low, high))
+            plain = all(
+                context.is_total(end) and not is_infinite(end) and not depends_on(end, i) for end in (low, high)
+            )
             require(plain and i.op == op.SYMBOL and not context.mentions(i), "the range will not do")
             context = context.over(i, low, high)
         equation = _instance(context, self.law, self.values)

@@ -88,7 +88,9 @@ class Expansions:
             return self.scale(u + v for u, v in zip(a, b, strict=True))
 
         terms = [(both(a, b), poly.times(c, d)) for a, c in s.terms for b, d in t.terms]
-        return self.collect(terms, (both(a, b) for a, b in ((s.error, self.size(t)), (t.error, self.size(s))) if a and b))
+        return self.collect(
+            terms, (both(a, b) for a, b in ((s.error, self.size(t)), (t.error, self.size(s))) if a and b)
+        )
 
     def negate(self, s: Series) -> Series:
         return Series(tuple((scale, poly.scale(c, -1)) for scale, c in s.terms), s.error)
@@ -171,4 +173,6 @@ class Expansions:
         rates = dict(growing)
         scale = (*(self.context.term(rates.get(each, {})) for each in _LOGARITHMS), ZERO)
         u = self.context.unused()
-        return self.multiply(Series(((scale, powers.exp(self.context, c)),)), self.taylor(node(op.EXP, u), u, {}, small))
+        return self.multiply(
+            Series(((scale, powers.exp(self.context, c)),)), self.taylor(node(op.EXP, u), u, {}, small)
+        )

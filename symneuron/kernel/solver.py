@@ -213,7 +213,7 @@ class _Script:
         graphs: dict[int, list[tuple[Poly, Poly]]] = {op.EXP: [({}, ONE)], op.ERF: [({}, {})], op.ATAN: [({}, {})]}
         graphs[op.EXP] += [(powers.log(context, {m: UNIT}), {m: UNIT}) for m in monomials if m]
         for atom, kind in kinds.items():
-            pair = atoms.argument(atom), {((atom, 1),): UNIT}
+            pair = atoms.argument(atom), atoms.atom(atoms.terms[atom])
             if kind != op.EXP:
                 graphs[op.EXP if kind == op.LOG else kind].append(pair[::-1] if kind == op.LOG else pair)
         laws = []

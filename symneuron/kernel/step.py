@@ -118,7 +118,9 @@ class Reduction:
         proved = [(proof.claim, proof.hypotheses) for proof in proofs if type(proof) is Step]
         needed = [(goal.claim, goal.hypotheses) for goal in self.subgoals]
         require(len(proofs) == len(needed) and proved == needed, f"these are not the proofs that {self.rule} needs")
-        return Step(self.rule, self.goal.claim, self.goal.hypotheses, proofs, self.wording, self.about, self.trusts, _SEAL)
+        return Step(
+            self.rule, self.goal.claim, self.goal.hypotheses, proofs, self.wording, self.about, self.trusts, _SEAL
+        )
 
 
 def _reduces(

@@ -14,6 +14,7 @@ from flint import fmpq
 
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel import powers, signs
+from symneuron.kernel.binomial import binomial_sum
 from symneuron.kernel.polynomial import UNIT, Monomial, Poly
 from symneuron.terms import Term, build, make, number, op
 from symneuron.terms.build import ONE, ZERO, is_infinite, node, symbol
@@ -95,6 +96,8 @@ def _sum_of_monomial(context: Context, inner: Context, m: Monomial, over: Range)
         if t.op == op.DELTA and e > 0 and (place := _root(inner, atoms.argument(atom), i)) is not None:
             inside = node(op.AND, node(op.LE, low, place), node(op.LE, place, high))
             return context.normal(build.if_else(inside, substitute(body, {i: place}), ZERO))
+    if body.mask & op.FACTORIAL and (closed := binomial_sum(context, inner, m, *over)) is not None:
+        return context.normal(closed)
     moved = _shifted(context, inner, body, over) or _trimmed(context, op.SUM, body, over)
     if moved is not None:
         return context.normal(moved)
@@ -226,7 +229,9 @@ def _named(context: Context, kind: int, body: Term, ranges: list[Range]) -> Poly
         renamed = [(name, low, high) for name, (_, low, high) in zip(names, ordered, strict=True)]
         for each in renamed:
             inner = inner.over(*each)
-        p = atoms.flat(inner.normal(substitute(body, {i: name for (i, _, _), name in zip(ordered, names, strict=True)})))
+        p = atoms.flat(
+            inner.normal(substitute(body, {i: name for (i, _, _), name in zip(ordered, names, strict=True)}))
+        )
         if best is None or tuple(sorted(p)) < best[0]:
             best = tuple(sorted(p)), p, renamed
     assert best is not None

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from symneuron.kernel import Goal, signs
-from symneuron.kernel import polynomial as poly
+from symneuron.kernel import Goal
 from symneuron.kernel.context import Context
 from symneuron.kernel.signs import NONZERO, ZERO_SIGN
 from symneuron.terms import Term, op
@@ -87,8 +86,12 @@ def in_hypotheses(goal: Goal, t: Term) -> list[Term]:
     return found
 
 
-def factor_signs(context: Context, t: Term) -> list[Term]:
-    """For a product, whether each factor is positive."""
+def integer_factors(context: Context, t: Term) -> list[Term]:
+    """For a product, whether each factor that is an integer of unknown sign is positive."""
     _, m = context.atoms.factors(context.normal(t))
-    inside = [context.atoms.inside(atom) for atom, e in m if len(m) > 1 and signs.of_power(signs.ANY, e) == signs.ANY]
-    return [node(op.GT, context.term(p), ZERO) for p in inside if poly.is_linear(p) and context.sign(p) & NONZERO == NONZERO]
+    factors = [context.atoms.inside(atom) for atom, _ in m if len(m) > 1]
+    return [
+        node(op.GT, context.term(p), ZERO)
+        for p in factors
+        if context.is_integer(p) and context.sign(p) & NONZERO == NONZERO
+    ]

@@ -113,7 +113,9 @@ class _Contest:
         return Outcome(step, conditions, reason=reason if absurd else "", vacuous=True)
 
     def _excuse(self, prover: Prover) -> str:
-        seen = f"it held at every point tried ({self.search.tried})" if self.search.witness else "no point could be tried"
+        seen = (
+            f"it held at every point tried ({self.search.tried})" if self.search.witness else "no point could be tried"
+        )
         stuck = prover.stuck
         if prover.obstacle or stuck is None:
             return f"{seen}, but {prover.obstacle or 'no proof was found'}"

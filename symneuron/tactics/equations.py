@@ -48,9 +48,9 @@ def by_equations(prover: Prover, goal: Goal, depth: int) -> Step | None:
     gap = context.term(context.gap(goal.claim))
     known = [t for law in context.universals for t in postorder(law.body, having=op.INVERSE)]
     for t in postorder(gap, having=op.INVERSE):
-        if t.op == op.INVERSE and not any(u.args[:4] == t.args[:4] for u in known):
-            if context.is_total(node(op.INVERSE, *t.args[:4], ONE, ONE)):
-                return prover.apply(partial(rules.inverse_laws, goal, t), depth, partial(by_equations, prover))
+        new = t.op == op.INVERSE and not any(u.args[:4] == t.args[:4] for u in known)
+        if new and context.is_total(node(op.INVERSE, *t.args[:4], ONE, ONE)):
+            return prover.apply(partial(rules.inverse_laws, goal, t), depth, partial(by_equations, prover))
     patterns = [pattern for law in _equations(context) for pattern in _patterns(goal, law)]
     if not patterns:
         return None
@@ -65,7 +65,9 @@ def by_equations(prover: Prover, goal: Goal, depth: int) -> Step | None:
 
 def _equations(context: Context) -> Iterator[Universal]:
     laws = [*context.universals, *(Universal(h, ()) for h in context.hypotheses)]
-    return (law for law in laws if law.body.op == op.EQ and not law.body.mask & (op.LIMIT | op.INFINITY | op.DERIVATIVE))
+    return (
+        law for law in laws if law.body.op == op.EQ and not law.body.mask & (op.LIMIT | op.INFINITY | op.DERIVATIVE)
+    )
 
 
 def _network(context: Context, m: Monomial) -> _Network:
@@ -78,7 +80,8 @@ def _network(context: Context, m: Monomial) -> _Network:
 
 
 def _patterns(goal: Goal, law: Universal) -> Iterator[_Pattern]:
-    inner, names = goal.context, {}
+    inner = goal.context
+    names: dict[Term, Term] = {}
     for k, (i, *ends) in enumerate(law.ranges):
         ends = [substitute(end, names) for end in ends]
         names[i] = rules.new_symbol(goal, symbol(f"#p{k}"))
@@ -161,7 +164,9 @@ def _unify(context: Context, pattern: Term, t: Term, unknowns: list[Term], bindi
         value = context.term(context.normal(t - build.add(pattern.args[1:])))
         return binding.setdefault(pattern.args[0], value) is value
     same_head = (pattern.op, pattern.data, len(pattern.args)) == (t.op, t.data, len(t.args))
-    return same_head and all(_unify(context, p, u, unknowns, binding) for p, u in zip(pattern.args, t.args, strict=True))
+    return same_head and all(
+        _unify(context, p, u, unknowns, binding) for p, u in zip(pattern.args, t.args, strict=True)
+    )
 
 
 def _inserted_identities(context: Context, patterns: list[_Pattern], target: Poly) -> Iterator[Multiple]:
@@ -174,4 +179,4 @@ def _inserted_identities(context: Context, patterns: list[_Pattern], target: Pol
             k = context.unused(term)
             inverse = law.body.args[0].args[0].args
             values = (i, k) if inverse[0].op == op.INVERSE else (k, i)
-            yield Multiple(law, values, substitute(term, {i: k}), ((k, *law.ranges[0][1:]),))
+            yield Multiple(law, values, substitute(term, {i: k}), ((k, ONE, law.ranges[0][2]),))

@@ -47,9 +47,10 @@ def _monotone_moves(context: Context, p: Poly) -> Iterator[tuple[Poly, int]]:
     with_logs = [m for m in p if any(terms[atom].op == op.LOG for atom, _ in m)]
     if with_logs and all(len(m) == 1 and m[0][1] == 1 for m in with_logs):
         yield positive, op.EXP
-    if 1 in (len(positive), len(p) - len(positive)) and all(order.of_term(context, m) == POSITIVE for m in p):
-        if any(terms[atom].op == op.EXP and terms[atom].mask & (op.LOG | op.POW) for m in p for atom, _ in m):
-            yield positive, op.LOG
+    lone = 1 in (len(positive), len(p) - len(positive))
+    steep = any(terms[atom].op == op.EXP and terms[atom].mask & (op.LOG | op.POW) for m in p for atom, _ in m)
+    if lone and steep and all(order.of_term(context, m) == POSITIVE for m in p):
+        yield positive, op.LOG
     rooted = [m for m in p if any(not isinstance(e, int) or terms[atom].op == op.ABS for atom, e in m)]
     if rooted and context.term(p).mask & op.RANGED:
         left = {m: c for m, c in p.items() if m in rooted and c > 0}
@@ -91,7 +92,9 @@ def by_derivative(prover: Prover, goal: Goal, depth: int) -> Step | None:
 def _factors(context: Context, p: Poly) -> Iterator[Term]:
     atoms = context.atoms
     outside, numerator = atoms.cleared(p)
-    clearing = {poly.raised(tuple(f for f in outside if order.of_term(context, (f,)) in (POSITIVE, NEGATIVE)), -1): UNIT}
+    clearing = {
+        poly.raised(tuple(f for f in outside if order.of_term(context, (f,)) in (POSITIVE, NEGATIVE)), -1): UNIT
+    }
     special = [a for a in poly.atoms_of(numerator) if atoms.terms[a].op & (op.LOG | op.ERF | op.ATAN)]
     special = [a for a in special if atoms.terms[a].mask & op.SYMBOL]
     for atom in special[:1]:
@@ -104,14 +107,13 @@ def _factors(context: Context, p: Poly) -> Iterator[Term]:
 
 
 def _along_some_variable(prover: Prover, goal: Goal, depth: int) -> Step | None:
-    context = goal.context
     gap = residual(goal)
     t = rules.new_symbol(goal, symbol("#t"))
     inside = [u for atom in postorder(gap, closed=op.BINDERS) if atom.op & TRANSCENDENTAL for u in _unknowns(atom)]
     newest = [u for u in inside if u.op == op.SYMBOL and u.data.startswith("#t")][-1:]
     for x in list(dict.fromkeys([*newest, *inside]))[:3]:
         f = _replaced(gap, x, t)
-        for anchor in _anchors(goal, f, t, x)[:4]:
+        for anchor in _anchors(goal, f, t, x):
             if step := _from_anchor(prover, f, t, x, anchor, goal, depth):
                 return step
     return None
@@ -147,7 +149,8 @@ def _anchors(goal: Goal, f: Term, t: Term, x: Term) -> list[Term]:
     tight = [c for c in usable if vanishes(f, c)]
     stationary = [c for c in usable if vanishes(derivative, c)]
     both = [c for c in tight if c in stationary]
-    return list(dict.fromkeys([*both, *tight, *stationary, *(c for c in ends if c in usable)]))[:2] + [INFINITY, MINUS_INFINITY]
+    finite = list(dict.fromkeys([*both, *tight, *stationary, *(c for c in ends if c in usable)]))
+    return [*finite[:2], INFINITY, MINUS_INFINITY]
 
 
 def _from_anchor(prover: Prover, f: Term, t: Term, x: Term, anchor: Term, goal: Goal, depth: int) -> Step | None:

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from functools import cmp_to_key
 
 from flint import fmpq
 
@@ -12,9 +11,8 @@ from symneuron.kernel.context import Context
 from symneuron.kernel.derivative import slope
 from symneuron.kernel.polynomial import UNIT, Exponent, Monomial, Poly
 from symneuron.kernel.step import Undetermined
-from symneuron.kernel.sums import separate
 from symneuron.tactics import cases
-from symneuron.tactics.roots import roots
+from symneuron.tactics.roots import collected, roots
 from symneuron.tactics.span import Span, Vector
 from symneuron.terms import Term, op
 from symneuron.terms.build import HALF, ZERO, is_infinite, node
@@ -36,7 +34,7 @@ class Adviser:
                 for a, b in itertools.combinations((*kink.args, ZERO)[: max(2, len(kink.args))], 2):
                     found += _piecewise_roots(context.over(x), a - b, x, 4)
         inside = [c for c in dict.fromkeys(found) if context.is_total(c) and before(low, c) and before(c, high)]
-        return sorted(inside, key=cmp_to_key(lambda a, b: -1 if before(a, b) else 1))
+        return sorted(inside, key=lambda c: sum(before(other, c) for other in inside))
 
     def antiderivative(self, context: Context, f: Term, x: Term) -> Term:
         for case in cases.splits(context, context.term(context.normal(f))):
@@ -68,8 +66,10 @@ def _invert(
 ) -> Term | None:
     atoms = context.atoms
     target = atoms.flat(context.normal(f))
-    shapes = list(dict.fromkeys(separate(context, m, x)[1] for m in target))
-    similar = [atoms.term({m: UNIT}) for shape in shapes for m in itertools.islice(_similar(context, shape, x), _MOST_GUESSES)]
+    shapes = list(collected(context, target, x))
+    similar = [
+        atoms.term({m: UNIT}) for shape in shapes for m in itertools.islice(_similar(context, shape, x), _MOST_GUESSES)
+    ]
     guesses = list(dict.fromkeys([x, *(g for shape in shapes for g in extras(context, shape, x)), *similar]))
     guesses = [g for g in guesses[: 2 * _MOST_GUESSES] if depends_on(g, x) and context.is_total(g)]
     images = [context.normal(operator(g)) for g in guesses]
@@ -77,10 +77,7 @@ def _invert(
     denominator = {tuple((atom, -e) for atom, e in poly.common(every) if e < 0 and atom in atoms.laws): UNIT}
 
     def vector(p: Poly) -> Vector:
-        result: Vector = {}
-        for m, c in atoms.flat(poly.times(p, denominator)).items():
-            fixed, moving = separate(context, m, x)
-            result[moving] = poly.total((result.get(moving, {}), {fixed: c}))
+        result = collected(context, atoms.flat(poly.times(p, denominator)), x)
         return {m: c for m, c in result.items() if not atoms.is_zero(c)}
 
     span = Span(context)

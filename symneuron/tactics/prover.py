@@ -37,6 +37,7 @@ class Prover:
         self.hints: list[dict[Term, fmpq]] = []  # where a counterexample may lie
         self.stuck: Goal | None = None  # the first goal that certain moves led to, and that nothing closed
         self.obstacle = ""  # why a rule gave up on such a goal
+        self.inducting: list[Term] = []  # a second induction on the same integer gains nothing
         self._speculating = 0
 
     def attempt(self, rule: Callable[[], Reduction | None], depth: int, tactic: Tactic | None = None) -> Step | None:
@@ -53,7 +54,7 @@ class Prover:
     def apply(self, rule: Callable[[], Reduction | None], depth: int, tactic: Tactic | None = None) -> Step | None:
         """Apply a rule whose subgoals are true if the goal is."""
         reduction = self._reduce(rule)
-        return reduction and self._close(reduction, depth, tactic)
+        return self._close(reduction, depth, tactic) if reduction else None
 
     def _reduce(self, rule: Callable[[], Reduction | None]) -> Reduction | None:
         try:
@@ -151,7 +152,7 @@ class Prover:
 
     def _by_insight(self, goal: Goal, gap: Term, depth: int) -> Step | None:
         """The moves for a comparison that has no cases left."""
-        mask = gap.mask
+        mask, context = gap.mask, goal.context
         ordering = goal.claim.op != op.EQ
         indexed = mask & (op.RANGED | op.TWO_INDICES | op.INDEX | op.APPLY)
         transcendental = bool(mask & inequalities.TRANSCENDENTAL and mask & op.SYMBOL)
@@ -164,10 +165,14 @@ class Prover:
         if depth > 0:
             hard = transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses)
             moves += [
-                (mask & (op.LOG | op.RANGED | op.EXP), partial(inequalities.by_increasing_function, self, goal, depth - 1)),
+                (
+                    mask & (op.LOG | op.RANGED | op.EXP),
+                    partial(inequalities.by_increasing_function, self, goal, depth - 1),
+                ),
                 (hard, partial(self.apply, partial(rules.arithmetic, goal, _QUICK, transcendental=True), 0)),
                 (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
                 (ordering and indexed, partial(summation.by_largest_term, self, goal, gap, depth)),
+                (context.integers, partial(self._by_factor, goal, gap, depth - 1)),
                 (True, partial(summation.by_induction, self, goal, gap, depth - 1)),
                 (transcendental, partial(inequalities.by_derivative, self, goal, depth)),
                 (transcendental and ordering, partial(inequalities.by_boxes, self, goal, depth)),
@@ -176,6 +181,11 @@ class Prover:
             if applies and self.fuel > 0 and (step := _guarded(move)):
                 return step
         return None
+
+    def _by_factor(self, goal: Goal, gap: Term, depth: int) -> Step | None:
+        """Z3 is asked about real numbers, and so misses that no integer lies between two roots."""
+        signs = cases.integer_factors(goal.context, gap)
+        return self.attempt(partial(rules.split, goal, signs[0]), depth + 1) if signs else None
 
 
 def _adds_something(goal: Goal, condition: Term) -> bool:

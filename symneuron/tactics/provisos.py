@@ -10,7 +10,7 @@ from symneuron.kernel.derivative import smooth_at
 from symneuron.tactics.prover import Prover
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, ZERO, add, all_of, node
-from symneuron.terms.walk import rewrite, substitute
+from symneuron.terms.walk import depends_on, rewrite, substitute
 
 _FUEL = 60
 _MOST_COMPARED = 8
@@ -40,8 +40,12 @@ def _parts(context: Context, s: Term) -> Iterator[Term]:
             yield from _parts(context, node(op.NE, factor, ZERO))
     elif s.op == op.NE and s.args[1] is ZERO and u.op == op.POW and rational(u.args[1]):
         yield from _parts(context, node(op.NE, u.args[0], ZERO))
+    elif (tidy := rewrite(s, _without_zero_steps, having=op.DELTA)) is not s:
+        yield from _parts(context, tidy)
+    elif s.op == op.FORALL and s.args[2:] and not depends_on(u, s.args[1]) and context.at_most(*s.args[2:]):
+        yield from _parts(context, u)
     else:
-        yield rewrite(s, _without_zero_steps, having=op.DELTA)
+        yield s
 
 
 def _without_zero_steps(t: Term) -> Term:

@@ -3,11 +3,20 @@
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel import powers, signs
 from symneuron.kernel.context import Context
-from symneuron.kernel.polynomial import UNIT, Poly
+from symneuron.kernel.polynomial import UNIT, Monomial, Poly
 from symneuron.kernel.sums import separate
 from symneuron.terms import Term, op
 from symneuron.terms.build import HALF
 from symneuron.terms.walk import depends_on
+
+
+def collected(context: Context, p: Poly, x: Term) -> dict[Monomial, Poly]:
+    """p as a combination of monomials that depend on x, with coefficients that do not."""
+    result: dict[Monomial, Poly] = {}
+    for m, c in p.items():
+        fixed, moving = separate(context, m, x)
+        result.setdefault(moving, {})[fixed] = c
+    return result
 
 
 def roots(context: Context, p: Poly, x: Term, depth: int = 3) -> list[Term]:
@@ -22,10 +31,7 @@ def roots(context: Context, p: Poly, x: Term, depth: int = 3) -> list[Term]:
 
 def _of_factor(context: Context, p: Poly, x: Term, depth: int) -> list[Term]:
     atoms = context.atoms
-    by_shape: dict[poly.Monomial, Poly] = {(): {}}
-    for m, c in p.items():
-        fixed, moving = separate(context, m, x)
-        by_shape[moving] = poly.total((by_shape.get(moving, {}), {fixed: c}))
+    by_shape = collected(context, p, x)
     linear, square = (((atoms.number(x), k),) for k in (1, 2))
     if all(shape in ((), linear, square) for shape in by_shape):
         c, b, a = (context.term(by_shape.get(shape, {})) for shape in ((), linear, square))
@@ -35,8 +41,10 @@ def _of_factor(context: Context, p: Poly, x: Term, depth: int) -> list[Term]:
         unit = powers.power(context, by_shape[max(shapes)], -1)
         return roots(context, poly.plus(powers.exp(context, poly.times(p, unit)), -1), x, depth - 1)
     if len(shapes) == 2:
-        a, b = (poly.times({shape: UNIT}, by_shape[shape]) for shape in shapes)
-        ratio = poly.scale(poly.times(a, powers.power(context, b, -1)), -1)
-        if context.sign(ratio) & signs.POSITIVE and any(atoms.terms[atom].op == op.EXP for s in shapes for atom, _ in s):
+        first, second = (poly.times({shape: UNIT}, by_shape[shape]) for shape in shapes)
+        ratio = poly.scale(poly.times(first, powers.power(context, second, -1)), -1)
+        if context.sign(ratio) & signs.POSITIVE and any(
+            atoms.terms[atom].op == op.EXP for s in shapes for atom, _ in s
+        ):
             return roots(context, powers.log(context, ratio), x, depth - 1)
     return []

@@ -77,7 +77,9 @@ def _as_one_sum(goal: Goal, p: Poly, ordering: bool) -> Iterator[Term]:
         for count in range(1, min(width, 2) + 1):
             ranges = [(rules.new_symbol(goal, symbol(f"#n{k}")), *ends) for k in range(count)]
             i = ranges[0][0]
-            weights = [term / total for term, total in _known_sums(context, ranges[0]) if ordering and total is not ZERO]
+            weights = [
+                term / total for term, total in _known_sums(context, ranges[0]) if ordering and total is not ZERO
+            ]
             for weight in [1 / (ends[1] - ends[0] + 1), *weights[:2]]:
                 spread = [substitute(weight, {i: j}) for j, _, _ in ranges]
                 body = build.add(number(c) * _summand(*opened[m], ranges, spread) for m, c in p.items())
@@ -139,7 +141,9 @@ def _rebalanced(context: Context, p: Poly, body: Term, weight: Term, over: Range
 def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step | None:
     """A sum of terms that are not negative is at least each of them."""
     context = goal.context
-    given = [t for t in context.solved if t.op == op.SUM and any(s in free_symbols(gap) for s in free_symbols(t.args[0]))]
+    given = [
+        t for t in context.solved if t.op == op.SUM and any(s in free_symbols(gap) for s in free_symbols(t.args[0]))
+    ]
     for total in [*_finite_sums(gap), *given]:
         body, i, low, high = total.args
         for j in free_symbols(gap):
@@ -171,8 +175,13 @@ def by_induction(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step | No
     places = [part for t in postorder(gap, having=_COUNTED) if t.op & _COUNTED for part in _counts(context, t)]
     for n in [s for s in free_symbols(*places) if node(op.INTEGER, s) in goal.hypotheses][:2]:
         low, _ = order.bounds(context, context.atoms.atom(n)) or (None, None)
-        if low and not any(h.op == op.GE and h.args[0] is n and h.args[1].op == op.ADD for h in goal.hypotheses):
-            if step := prover.attempt(partial(rules.induction, goal, n, int(low[0].ceil())), depth):
+        if low and n not in prover.inducting:
+            prover.inducting.append(n)
+            try:
+                step = prover.attempt(partial(rules.induction, goal, n, int(low[0].ceil())), depth)
+            finally:
+                prover.inducting.pop()
+            if step:
                 return step
     return None
 
