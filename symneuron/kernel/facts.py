@@ -15,7 +15,7 @@ from symneuron.kernel import polynomial as poly
 from symneuron.kernel.defined import rational
 from symneuron.kernel.linear import Row
 from symneuron.kernel.logic import negation
-from symneuron.kernel.polynomial import UNIT, Poly
+from symneuron.kernel.polynomial import Poly
 from symneuron.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, SIGNS, ZERO_SIGN
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import FALSE, ZERO, is_infinite, node
@@ -211,16 +211,17 @@ def _compare_factors(context: Context, p: Poly, allowed: int, solve: bool) -> No
 
 
 def _solve(context: Context, p: Poly) -> bool:
-    """Turn p = 0 into a substitution, if some atom stands in it just once, and alone."""
+    """Turn p = 0 into a substitution, if some atom stands in it just once, with a cofactor that is never 0."""
     atoms = context.atoms
-    lone = [m[0][0] for m in p if len(m) == 1 and m[0][1] == 1 and atoms.terms[m[0][0]].op & _SOLVABLE]
-    for atom in sorted(lone, key=lambda a: (atoms.terms[a].op, a), reverse=True)[:8]:
-        t, m = atoms.terms[atom], ((atom, 1),)
-        value = poly.minus({m: UNIT}, poly.scale(p, 1 / p[m]))
-        if t in context.solved or not t.mask & op.SYMBOL or (t in context.integers and not context.is_integer(value)):
+    places = [(m, atom) for m in p for atom, e in m if e == 1 and atoms.terms[atom].op & _SOLVABLE]
+    places.sort(key=lambda place: (len(place[0]) == 1, atoms.terms[place[1]].op, place[1]), reverse=True)
+    for m, atom in places[:8]:
+        t, cofactor = atoms.terms[atom], poly.merge(m, ((atom, -1),))
+        if t in context.solved or not t.mask & op.SYMBOL or order.of_term(context, cofactor) & ZERO_SIGN:
             continue
+        value = poly.times({n: c for n, c in p.items() if n != m}, {poly.raised(cofactor, -1): -1 / p[m]})
         replacement = atoms.term(value)
-        if t not in postorder(replacement, having=t.op):
+        if (t not in context.integers or context.is_integer(value)) and t not in postorder(replacement, having=t.op):
             context.solved[t] = replacement
             context.forget(forms=True)
             return True

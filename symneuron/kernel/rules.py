@@ -114,10 +114,13 @@ def arithmetic(goal: Goal, work: int, transcendental: bool = False) -> Reduction
 # Logic.
 
 
-def side_conditions(goal: Goal, wanted: Callable[[Term], object]) -> Reduction:
-    """Assume the wanted ones among the conditions for the claim to be defined."""
-    subgoal = goal.then(goal.claim, *filter(wanted, conditions(goal.claim)))
-    return _reduces("side conditions", goal, [subgoal], "where it is defined")
+def side_conditions(goal: Goal, wanted: Callable[[Term], object], hypotheses_too: bool = False) -> Reduction | None:
+    """Assume the wanted ones, if any, among the conditions for the claim to be defined."""
+    statements = (*goal.hypotheses, goal.claim) if hypotheses_too else (goal.claim,)
+    chosen = list(filter(wanted, dict.fromkeys(c for s in statements for c in conditions(s))))
+    return (
+        _reduces("side conditions", goal, [goal.then(goal.claim, *chosen)], "where it is defined") if chosen else None
+    )
 
 
 def unfold(goal: Goal) -> Reduction:

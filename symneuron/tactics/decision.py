@@ -7,6 +7,7 @@ from functools import cached_property
 
 from symneuron.errors import Unsupported
 from symneuron.kernel import Goal, Reduction, Step
+from symneuron.kernel.context import Context
 from symneuron.meaning.problem import Problem
 from symneuron.notation import plain
 from symneuron.refute import Counterexample, Search
@@ -34,7 +35,12 @@ class Outcome:
 def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
     """`patience` says how many rounds of rising effort to make."""
     outcome = _in_closed_form(Goal(problem.claim, problem.hypotheses), problem, patience)
-    return Outcome(reason=outcome.reason or _VACUOUS) if outcome.vacuous else outcome
+    if outcome.vacuous:
+        return Outcome(reason=outcome.reason or _VACUOUS)
+    if outcome.proof and problem.implied:
+        stated = Context([h for h in problem.hypotheses if h not in problem.implied])
+        outcome.conditions[:0] = [h for h in problem.implied if not stated.holds(h)]
+    return outcome
 
 
 def _in_closed_form(goal: Goal, problem: Problem, patience: int) -> Outcome:

@@ -10,7 +10,6 @@ from flint import fmpq
 from symneuron.errors import TooLarge, Unsupported
 from symneuron.kernel import Goal, Reduction, Step, calculus, rules
 from symneuron.kernel.closed_forms import OPEN, is_open
-from symneuron.kernel.defined import conditions
 from symneuron.kernel.step import Undetermined
 from symneuron.meaning.problem import Problem
 from symneuron.refute import Search
@@ -105,8 +104,8 @@ class Prover:
             return self._exists(goal, depth)
         if step := self.apply(partial(closing_move, goal), depth):
             return step
-        if wanted := [c for c in conditions(claim) if _adds_something(goal, c)]:
-            return self.apply(partial(rules.side_conditions, goal, set(wanted).__contains__), depth, self.calculate)
+        if reduction := rules.side_conditions(goal, partial(_adds_something, goal), not self._speculating):
+            return self._close(reduction, depth, self.calculate)
         return self.calculate(goal, depth)
 
     def _exists(self, goal: Goal, depth: int) -> Step | None:
@@ -165,12 +164,12 @@ class Prover:
         if depth > 0:
             hard = transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses)
             moves += [
+                (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
                 (
                     mask & (op.LOG | op.RANGED | op.EXP),
                     partial(inequalities.by_increasing_function, self, goal, depth - 1),
                 ),
                 (hard, partial(self.apply, partial(rules.arithmetic, goal, _QUICK, transcendental=True), 0)),
-                (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
                 (ordering and indexed, partial(summation.by_largest_term, self, goal, gap, depth)),
                 (context.integers, partial(self._by_factor, goal, gap, depth - 1)),
                 (True, partial(summation.by_induction, self, goal, gap, depth - 1)),

@@ -14,6 +14,7 @@ from symneuron.kernel.derivative import slope
 from symneuron.kernel.polynomial import Poly
 from symneuron.kernel.signs import NEGATIVE, POSITIVE
 from symneuron.kernel.sums import Range
+from symneuron.tactics.cases import residual
 from symneuron.terms import Term, build, number, op
 from symneuron.terms.build import ZERO, is_infinite, node, symbol
 from symneuron.terms.walk import depends_on, free_symbols, postorder, rewrite, substitute
@@ -64,7 +65,8 @@ def _through_sums(prover: Prover, goal: Goal, depth: int) -> Step | None:
     if claim.args[0].op == op.SUM and claim.args[0].args[1].data.startswith("#n") and claim.args[1] is ZERO:
         if claim.args[0].args[0].op == op.SUM:
             return prover.apply(partial(rules.termwise, goal), depth, partial(_through_sums, prover))
-        return prover.attempt(partial(rules.termwise, goal), depth)
+        # With the last sum gone the claim is a new, smaller one, and deserves the depth that was spent on it.
+        return prover.attempt(partial(rules.termwise, goal), depth + (not claim.args[0].args[0].mask & op.SUM))
     return prover.prove(goal, depth)
 
 
@@ -152,14 +154,16 @@ def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step |
                 rest = node(op.SUM, substitute(body, {i: k}) * (1 - node(op.DELTA, k, j)), k, low, high)
                 statement = node(op.GE, rest, ZERO)
                 if statement not in goal.hypotheses and not context.holds(node(op.GE, total, substitute(body, {i: j}))):
-                    tactic = partial(_then_everything, prover, statement)
+                    tactic = partial(_with_bound, prover, statement)
                     if step := prover.attempt(partial(rules.lemma, goal, statement), depth, tactic):
                         return step
     return None
 
 
-def _then_everything(prover: Prover, statement: Term, goal: Goal, depth: int) -> Step | None:
-    return _through_sums(prover, goal, 0) if goal.claim is statement else prover.prove(goal, depth)
+def _with_bound(prover: Prover, statement: Term, goal: Goal, depth: int) -> Step | None:
+    if goal.claim is statement:
+        return _through_sums(prover, goal, 0)
+    return prover.prove(goal, 0) or by_largest_term(prover, goal, residual(goal), depth)
 
 
 def by_maximum(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step | None:
@@ -188,5 +192,8 @@ def by_induction(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step | No
 
 def _counts(context: Context, t: Term) -> Sequence[Term]:
     if t.op & (op.INDEX | op.APPLY):
-        return t.args[1:] if any(depends_on(law.body, t.args[0]) for law in context.universals) else ()
+        uses = (
+            [u for u in postorder(law.body) if u.args[:1] == t.args[:1] and u.op == t.op] for law in context.universals
+        )
+        return t.args[1:] if any(len(entries) > 1 for entries in uses) else ()
     return t.args[2:] if t.op & op.RANGED else t.args[-1:]
