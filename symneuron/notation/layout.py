@@ -160,7 +160,7 @@ class Layout(ABC):
 
     def infix(self, t: Term, sign: str, followed: int) -> Form:
         left, right = t.args
-        is_same = (left.op, left.data) == (t.op, t.data)
+        is_same = left.op == op.MUL or (left.op, left.data) == (t.op, t.data)
         return PRODUCT, [(left, (PRODUCT if is_same else FACTORS) | FOLLOWED), sign, (right, FACTORS | followed)]
 
     def pow(self, t: Term, followed: int) -> Form:
@@ -451,6 +451,7 @@ def _rules() -> dict[int, Callable[[Layout, Term, int], Form]]:
         op.INTEGRAL: Layout.integral,
         op.TWO_INDICES: Layout.of_matrix,
         op.COMPARISONS | op.APPROX | op.DEFINE | op.IN | op.INTEGER: Layout.relation,
+        op.DEFINED: lambda layout, t, followed: (RELATION, [(t.args[0], SUM), layout.signs[op.DEFINED]]),
         op.NOT: Layout.negation,
         op.AND: Layout.conjunction,
         op.OR | op.IMPLIES | op.IFF: Layout.connective,

@@ -44,6 +44,7 @@ _SIGNS: dict[int | str, tuple[str, str]] = {
     op.DEFINE: (" := ", " := "),
     op.IN: (r" \in ", " ∈ "),
     "notin": (r" \notin ", " ∉ "),
+    op.DEFINED: (r" \text{ exists}", " exists"),
     op.NOT: (r"\neg ", "not "),
     op.AND: (r" \;\land\; ", " and "),
     op.OR: (r" \;\lor\; ", " or "),

@@ -65,9 +65,9 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None) -> R
     if not all(isinstance(item, str | Term) for item in items):
         from symneuron.notation.from_sympy import Importer
 
-        importer = Importer()
+        importer = Importer(beside_text=any(isinstance(item, str) for item in items))
         items = [item if isinstance(item, str | Term) else importer.term(item) for item in items]
-        assumed, names = importer.hypotheses, importer.names
+        assumed, names = importer.hypotheses(), importer.names
     texts = {at: Tokens(item, is_given=at > 0) for at, item in enumerate(items) if isinstance(item, str)}
     if texts:
         if len(texts) < len(items):
