@@ -7,11 +7,13 @@ from symneuron.errors import ShapeError, TooLarge, Unsupported
 from symneuron.meaning import arrays
 from symneuron.meaning.arrays import ANY, Array, Value, delta, entrywise, over, over_entries, shape_of, transposed
 from symneuron.meaning.frame import Frame
+from symneuron.meaning.givens import INEQUALITIES
 from symneuron.meaning.inference import FUNCTIONS, beside_array, dotted_with_vector, expect_array, in_product
 from symneuron.meaning.sizes import folded
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, number, op
-from symneuron.terms.build import HALF, ONE, TWO, ZERO, mul, node
+from symneuron.terms.build import HALF, ONE, TWO, ZERO, is_infinite, mul, node
+from symneuron.terms.functions import DEFINITIONS
 
 HIGHEST_MATRIX_POWER = 32
 
@@ -33,6 +35,12 @@ def sized(t: Term, a: Value) -> Value:
     return a
 
 
+def _transposing(t: Term) -> str:
+    if t.op == op.TRANSPOSE:
+        return f"; did you mean {text(t.args[0])}, without the transpose?"
+    return f"; did you mean the transpose of {text(t)}?"
+
+
 def common_shape(frame: Frame, verb: str, terms: Sequence[Term], values: Sequence[Value]) -> tuple[Term, Term]:
     """The shape of the arrays among the values, which must agree."""
     common = frame.context.sizes.common
@@ -42,7 +50,7 @@ def common_shape(frame: Frame, verb: str, terms: Sequence[Term], values: Sequenc
         height, width = common(rows, a.rows), common(columns, a.columns)
         flexible = a.rows is a.columns is ANY or rows is columns is ANY
         if not height or not width or (flexible and not common(height, width)):
-            repair = f"; did you mean the transpose of {text(t)}?" if (a.columns, a.rows) == (rows, columns) else ""
+            repair = _transposing(t) if (a.columns, a.rows) == (rows, columns) else ""
             raise ShapeError(f"cannot {verb} {described(*shaped[0])} and {described(t, a)}{repair}")
         rows, columns = height, width
     return rows, columns
@@ -85,7 +93,7 @@ def _times(frame: Frame, left: Term, a: Value, right: Term, b: Value) -> Value:
     if a.is_vector and shape_of(a) == shape_of(b):
         repair = "; transpose one of them, or write ⊙ for the product of entries"
     elif a.rows is b.rows or a.columns is b.columns:
-        repair = f"; did you mean the transpose of {text(left if a.rows is b.rows else right)}?"
+        repair = _transposing(left if a.rows is b.rows else right)
     raise ShapeError(f"cannot multiply {described(left, a)} by {described(right, b)}{repair}")
 
 
@@ -240,3 +248,26 @@ def compare(frame: Frame, t: Term) -> Term:
         holds = over_entries(op.FORALL, sized(t, entrywise(partial(node, relation), shape, a, b)))
         return node(op.NOT, holds) if t.op == op.NE else holds
     return node(op.NE if t.op == op.NE else relation, a, b)
+
+
+def _test(frame: Frame, t: Term) -> Value:
+    """A condition that picks a case. An inequality between arrays picks one for each entry."""
+    if t.op & INEQUALITIES and not any(map(is_infinite, t.args)):
+        return pointwise(frame, t, partial(node, t.op))
+    if not t.op & (op.AND | op.OR | op.NOT):
+        return frame.value(t)
+    tests = [_test(frame, arg) for arg in t.args]
+    return entrywise(partial(node, t.op), common_shape(frame, "combine", t.args, tests), *tests)
+
+
+def cases(frame: Frame, t: Term) -> Value:
+    values = [_test(frame, arg) if k % 2 else frame.value(arg) for k, arg in enumerate(t.args)]
+    return entrywise(partial(node, op.CASES), common_shape(frame, "combine", t.args, values), *values)
+
+
+def indicator(frame: Frame, t: Term) -> Value:
+    (condition,) = t.args
+    if condition.op & (op.EQ | op.NE) and any(isinstance(frame.value(side), Array) for side in condition.args):
+        raise Unsupported(f"{text(t)} may test the arrays whole, or entry by entry")
+    test = _test(frame, condition)
+    return entrywise(DEFINITIONS["indicator"], shape_of(test), test)

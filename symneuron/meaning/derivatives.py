@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from symneuron.errors import Unsupported
-from symneuron.meaning.algebra import sized
+from symneuron.meaning.algebra import scalar, sized
 from symneuron.meaning.arrays import (
     COLUMN,
     ROW,
@@ -17,14 +17,15 @@ from symneuron.meaning.arrays import (
     shape_of,
 )
 from symneuron.meaning.frame import Frame, Shift
-from symneuron.meaning.givens import Equation
+from symneuron.meaning.givens import Equation, uses_in
 from symneuron.meaning.inference import guess
 from symneuron.meaning.names import split
 from symneuron.meaning.references import arguments_of, label_count, labels_of, member, position
+from symneuron.meaning.sizes import at_most, offset
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, ZERO, mul, node, symbol
-from symneuron.terms.walk import depends_on, free_symbols, postorder, substitute
+from symneuron.terms.walk import depends_on, free_symbols, substitute
 
 Body = Callable[[Frame], Value]
 
@@ -76,7 +77,6 @@ def _nested(frame: Frame, body: Term, variables: Sequence[Term]) -> Value:
     name, written = split(variable)
     if name.op != op.SYMBOL:
         raise Unsupported(f"cannot differentiate by {text(variable)}; give it a name by a definition")
-    _refuse_implicit(frame, body, variable)
     point = frame.value(variable)
     if written or isinstance(point, Array) or name in frame.context.shapes:
         return _by_shift(frame, lambda inner: _nested(inner, body, variables[1:]), body, variable, across)
@@ -87,7 +87,8 @@ def _nested(frame: Frame, body: Term, variables: Sequence[Term]) -> Value:
 
 
 def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, value: Value, x: Term) -> None:
-    """Question a derivative that is zero only because its variable does not occur."""
+    """Question a derivative whose body may depend on the variable in more ways than show."""
+    _refuse_implicit(frame, body, variable, value)
     context, name = frame.context, split(variable)[0]
     if name not in context.givens.defined and name not in context.survey.entries:
         return
@@ -102,7 +103,7 @@ def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, va
         guess(frame, [name], max(len(t.args) - 1 for t in context.survey.entries[name]))
 
 
-def _refuse_implicit(frame: Frame, body: Term, variable: Term) -> None:
+def _refuse_implicit(frame: Frame, body: Term, variable: Term, value: Value) -> None:
     """An equation that is not unfolded, such as a recurrence, hides how its entries depend on the variable."""
     givens, name = frame.context.givens, split(variable)[0]
     entries = [e for equations in givens.entries.values() for e in equations]
@@ -110,10 +111,25 @@ def _refuse_implicit(frame: Frame, body: Term, variable: Term) -> None:
     for e in givens.implicit + entries:
         if e.name not in reached or name not in givens.reach(e.needs) or (e.name is name and not e.labels):
             continue
-        is_recurrence = e.name in e.symbols and free_symbols(*e.labels)
-        if e in givens.implicit or (is_recurrence and not (e.name is name and variable in postorder(e.body))):
+        left = [t for t in uses_in(entry_of(value, ROW, COLUMN)) if t.args[0] is e.name]
+        if e in givens.implicit or not all(_is_free_of(frame, e, t, variable) for t in left):
             raise Unsupported(f"{text(e.statement)} does not say outright how {text(e.name)} depends on {text(name)}")
-        frame.context.watched[e] = None
+
+
+def _is_free_of(frame: Frame, e: Equation, left: Term, variable: Term) -> bool:
+    """Whether an entry that `e` left folded cannot depend on the variable, unless by being it."""
+    givens, (name, written) = frame.context.givens, split(variable)
+    if not free_symbols(*e.labels):
+        return any(map(offset, left.args[1:], e.labels))
+    # h_t = tanh(w h_{t-1} + x_t) may be meant for every t. Then h_{t-1} is still free of x_t, which comes later.
+    causal = all(
+        not d.labels or at_most(t.args[1], d.labels[0])
+        for s in givens.reach([e.name])
+        for d in givens.definitions(s)
+        for t in uses_in(d.body)
+        if t.op == op.INDEX
+    )
+    return causal and bool(written) and at_most(left.args[1] + int(e.name is not name), scalar(frame, written[0]))
 
 
 def _by_shift(frame: Frame, evaluate: Body, body: Term, variable: Term, across: bool) -> Value:

@@ -54,7 +54,7 @@ class Context:
         self.implied: dict[Term, None] = {}
         self.doubts: dict[Term, None] = {}
         self.equations: dict[Equation, None] = {}  # definitions of entries that could not be unfolded everywhere
-        self.watched: dict[Equation, None] = {}  # those that a derivative needs unfolded
+        self.unfolding: set[Equation] = set()
         self.shapes: dict[Term, tuple[Term, ...]] = {}
         self.unfolded: dict[Equation, None] = {}
         self.complaints: list[SymneuronError] = []  # errors, unless a later reading knows more
@@ -98,7 +98,7 @@ class Frame:
                 if t in done:
                     continue
                 args = () if t.op & _NOT_PLAIN else tuple([done.get(arg, arg) for arg in t.args])
-                if not args or t.mask & op.INFINITY or Array in map(type, args) or t.args[0].op == op.NORM:
+                if not args or t.mask & (op.INFINITY | op.NORM) or t.op == op.CASES or Array in map(type, args):
                     done[t] = rule(self, t)
                 else:
                     done[t] = t if args == t.args else make(t.op, args)  # type: ignore[arg-type]
@@ -151,6 +151,8 @@ class Frame:
         """The outermost frame in which the defined symbol means what it means here."""
         masks, givens = self.context.needs_masks, self.context.givens
         frame = self
+        if givens.entries:  # they may refer to each other in a circle, which the masks would miss
+            return frame
         if frame.parent and name not in masks:
             for s in givens.reach([name], known=masks):
                 mask = s.mask

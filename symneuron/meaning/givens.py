@@ -6,13 +6,12 @@ from functools import cached_property
 from itertools import chain
 
 from symneuron.meaning.names import shape_in, split
-from symneuron.meaning.sizes import at_most
 from symneuron.terms import Term, op
 from symneuron.terms.build import TRUE
 from symneuron.terms.walk import free_symbols, postorder
 
 INEQUALITIES = op.LT | op.LE | op.GT | op.GE
-_SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "L", "T", "D")
+SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "L", "T", "D")
 
 
 def conjuncts(statements: Iterable[Term]) -> list[Term]:
@@ -151,7 +150,7 @@ class Givens:
         circular = e.name in e.symbols or (e.name in self._needed and e.name in self.reach(e.needs))
         if self._is_general(e, left) and not circular and e.name not in self.defined:
             self.defined[e.name] = e
-        elif self._is_entry(e) and self._is_general(e, e.parameters) and (not circular or self._looks_back(e)):
+        elif self._is_entry(e) and self._is_general(e, e.parameters) and e.statement.args[0] not in uses_in(e.body):
             self.entries.setdefault(e.name, []).append(e)
         else:
             return False
@@ -179,15 +178,6 @@ class Givens:
             return False
         return all(s in self.particular for s in free_symbols(*e.labels))
 
-    def _looks_back(self, e: Equation) -> bool:
-        """Whether the body needs only earlier entries of its own family, so that unfolding ends."""
-        own = [t for t in postorder(e.body, having=op.INDEX) if t.op == op.INDEX and t.args[0] is e.name]
-        earlier = all(
-            len(t.args) == len(e.labels) + 1 and at_most(t.args[1] + 1, e.labels[0]) and t.args[2:] == e.labels[1:]
-            for t in own
-        )
-        return earlier and e.name not in self.reach([s for s in e.needs if s is not e.name])
-
     def _equations_reach(self, symbols: Iterable[Term]) -> dict[Term, None]:
         """Like `reach`, before it is settled which equations define."""
         found = dict.fromkeys(symbols)
@@ -212,24 +202,20 @@ class Givens:
 
     @cached_property
     def counts(self) -> dict[Term, None]:
-        """The symbols in sizes and in the bounds of sums."""
+        """The symbols in sizes and in the bounds of sums, and the n of i <= n."""
         ends: list[Term] = []
         for t in postorder(*self._claim, *self.statements, having=op.RANGED | op.SET):
             ends += t.args[2:] if t.op & op.RANGED else shape_in(t)
+        for low, high in [ascending(t) for t in self.statements if t.op & INEQUALITIES]:
+            ends += [s for s in free_symbols(high) if s.data in SIZE_LETTERS and low.op == op.SYMBOL]
         free = free_symbols(*self._claim, *self.statements) if ends else {}
         return {s: None for s in free_symbols(*ends) if s in free}
 
     @cached_property
     def particular(self) -> set[Term]:
         """The symbols that have one value throughout. Any other subscript letter in a given stands for all values."""
-        found = {*self._equations_reach(self.in_claim), *self.counts}
-        found.update(e.name for e in chain(*self._equations.values()) if not e.labels + e.parameters)
-        for t in self.statements:
-            if t.op & INEQUALITIES:
-                low, high = ascending(t)
-                if low.op == op.SYMBOL:
-                    found.update(s for s in free_symbols(high) if s.data in _SIZE_LETTERS)
-        return found
+        named = [e.name for e in chain(*self._equations.values()) if not e.labels + e.parameters]
+        return {*self._equations_reach(self.in_claim), *self.counts, *named}
 
     @cached_property
     def uses(self) -> list[Term]:

@@ -7,7 +7,7 @@ from symneuron.errors import Unsupported
 from symneuron.meaning.algebra import common_shape, scalar
 from symneuron.meaning.arrays import ANY, entrywise, over_entries, shape_of
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import Equation, conjuncts, subscript_letters, uses_in
+from symneuron.meaning.givens import SIZE_LETTERS, Equation, conjuncts, subscript_letters, uses_in
 from symneuron.meaning.names import indexed, shape_in
 from symneuron.meaning.references import label_count, stored, unfold_entry
 from symneuron.meaning.sizes import is_unknown
@@ -15,7 +15,7 @@ from symneuron.meaning.statements import for_all
 from symneuron.meaning.subscripts import integer
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, TRUE, is_infinite, node
+from symneuron.terms.build import ONE, TRUE, any_of, is_infinite, node
 from symneuron.terms.walk import free_symbols, postorder
 
 _PARTIAL = (
@@ -134,7 +134,7 @@ def _entry_equations(frame: Frame) -> list[Term]:
         _doubt_other_values(frame, e.statement, [])
     found = []
     for e in list(context.equations):
-        if e in context.watched or e.parameters:
+        if e.parameters:
             raise Unsupported(f"{text(e.statement)} defines one entry, and it is not clear which others are that one")
         plain = stored(frame, e.name, tuple(integer(frame, label) for label in e.labels))
         shape = common_shape(frame, "equate", e.statement.args, (plain, values[e]))
@@ -152,7 +152,7 @@ def _doubt_broadcasts(frame: Frame) -> None:
 
 
 def _doubt_lengths(frame: Frame) -> None:
-    """Sums without bounds that use the same letter may be meant to have the same length."""
+    """An unstated size may be that of another sum over the same letter, or the n that the claim speaks of."""
     context = frame.context
     lengths: dict[Term, Term] = {}
     for size, letter in context.guesses.summed.items():
@@ -160,6 +160,12 @@ def _doubt_lengths(frame: Frame) -> None:
         other = lengths.setdefault(letter, size)
         if other is not size and (is_unknown(size) or is_unknown(other)):
             context.doubts[node(op.EQ, size, other)] = None
+    if unstated := [t.args[0] for t in context.types if t.op == op.INTEGER and is_unknown(t.args[0])]:
+        givens = context.givens
+        for s in givens.reach(givens.in_claim):
+            taken = s in givens.counts or s in givens.defined or s not in context.survey.lone
+            if s.data in SIZE_LETTERS and not taken and label_count(frame, s) is None:
+                context.doubts[any_of(node(op.EQ, s, size) for size in unstated)] = None
 
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:

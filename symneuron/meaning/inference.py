@@ -81,7 +81,12 @@ def beside_array(frame: Frame, t: Term, other: Array) -> None:
     """Note that the scalar `t` is added to an array, and so may be an array too."""
     found = [u for u in _unmarked(frame, t) if u.data not in _CONSTANTS]
     if other.is_vector or any(map(_is_matrix_like, found)):
-        guess(frame, found, 1 if other.is_vector and len(found) == 1 else None, unsure=other.is_vector and not t.mask & op.MUL)
+        guess(
+            frame,
+            found,
+            1 if other.is_vector and len(found) == 1 else None,
+            unsure=other.is_vector and not t.mask & op.MUL,
+        )
 
 
 def in_product(frame: Frame, factors: Sequence[Term], values: Sequence[Value]) -> None:

@@ -75,6 +75,8 @@ def _of_entries(frame: Frame, t: Term) -> Value:
 
 
 def _call(frame: Frame, t: Term) -> Value:
+    if t.data == "indicator":
+        return algebra.indicator(frame, t)
     return pointwise(frame, t, DEFINITIONS[t.data]) if t.data in DEFINITIONS else algebra.of_array(frame, t)
 
 
@@ -100,6 +102,7 @@ _RULES: dict[int, Callable[[Frame, Term], Value]] = {
     op.INFINITY: lambda _, t: t,
     op.DECIMAL: lambda _, t: number(t.value),
     op.CALL: _call,
+    op.CASES: algebra.cases,
     op.MUL: algebra.multiply,
     op.POW: lambda frame, t: (algebra.power_of_norm if t.args[0].op == op.NORM else algebra.power)(frame, t),
     op.DOT: algebra.dot,

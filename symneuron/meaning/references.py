@@ -129,8 +129,15 @@ def defined(frame: Frame, name: Term, labels: tuple[Term, ...], arguments: Argum
 
 def unfold_entry(frame: Frame, e: Equation, arguments: Arguments = None) -> Value:
     """The letters in the subscripts of one entry are the claim's own, whatever binds them here."""
+    unfolding = frame.context.unfolding
+    if e in unfolding:
+        raise Unsupported(f"{text(e.statement)} leads back to itself")
     letters = {s: frame.root.value(s) for s in free_symbols(*e.labels)}
-    return _unfold(frame.given(letters) if letters else frame, e, {}, arguments)
+    unfolding.add(e)
+    try:
+        return _unfold(frame.given(letters) if letters else frame, e, {}, arguments)
+    finally:
+        unfolding.remove(e)
 
 
 def _within_range(frame: Frame, e: Equation, letters: dict[Term, Term], arguments: Arguments) -> Value:
