@@ -6,7 +6,7 @@ Eq(x_2 + relu(x_1 - x_2), Max(x_1, x_2))
 
 Nothing is evaluated, and a value used twice is one object. So `sawtooth(x, 40)` is a graph of a few hundred nodes,
 but a tree of 3⁴⁰, and SymPy's own `Eq`, `diff`, `subs`, `simplify` and `==` walk the tree. State claims with `equal`,
-`at_most` and `derivative`, which do not. A large expression prints as a summary.
+`at_most`, `difference` and `derivative`, which do not. A large expression built here prints as a summary.
 
 The verifier knows nothing about these builders: it sees only the expressions.
 """
@@ -30,8 +30,8 @@ MAX_SIZE = 1_000_000
 _LARGEST_PRINTED = 400  # nodes of the tree
 
 
-class _LargeSum(Add):  # type: ignore[misc]
-    """A sum whose tree is too large to print."""
+class _Large(Expr):  # type: ignore[misc]
+    """An expression whose tree is too large to print."""
 
     __slots__ = ()
 
@@ -51,7 +51,8 @@ class _LargeSum(Add):  # type: ignore[misc]
         return {symbol for leaf in leaves for symbol in leaf.free_symbols}
 
     def _summary(self) -> str:
-        return f"a sum of {len(self.args)} terms, {len(self._graph())} nodes in all"
+        shape = f"a sum of {len(self.args)} terms" if self.is_Add else f"a product of {len(self.args)} factors"
+        return f"{shape}, {len(self._graph())} nodes in all"
 
     def _sympystr(self, printer: Any) -> str:
         return f"<{self._summary()}>"
@@ -65,6 +66,14 @@ class _LargeSum(Add):  # type: ignore[misc]
     def sort_key(self, order: Any = None) -> Any:
         # Printers sort the terms around this one, and SymPy's key is as large as the tree.
         return Symbol(self._sympystr(None)).sort_key(order)
+
+
+class _LargeSum(_Large, Add):  # type: ignore[misc]
+    __slots__ = ()
+
+
+class _LargeProduct(_Large, Mul):  # type: ignore[misc]
+    __slots__ = ()
 
 
 def _value(value: Value) -> Expr:
@@ -93,7 +102,7 @@ def _paired(first: Iterable[Value], second: Iterable[Value], names: str) -> list
 def _node(kind: type, *args: Basic) -> Any:
     """SymPy's constructors walk or compare the trees of their arguments, even with evaluate=False."""
     expression = Basic.__new__(kind, *args)
-    if kind in (Add, Mul, _LargeSum):
+    if issubclass(kind, Add | Mul):
         expression.is_commutative = True
     elif kind in (sympy.Max, sympy.Min):
         expression._argset = frozenset(args)
@@ -104,7 +113,7 @@ def _node(kind: type, *args: Basic) -> Any:
 def _is_large(terms: list[Expr]) -> bool:
     tree = list(terms)
     for expression in tree:
-        if isinstance(expression, _LargeSum) or len(tree) > _LARGEST_PRINTED:
+        if isinstance(expression, _Large) or len(tree) > _LARGEST_PRINTED:
             return True
         tree += expression.args
     return False
@@ -135,7 +144,7 @@ def product(*factors: Value) -> Expr:
     kept = [factor for factor in map(_value, factors) if factor is not sympy.S.One]
     if len(kept) < 2:
         return kept[0] if kept else sympy.S.One
-    return _node(Mul, *kept)
+    return _node(_LargeProduct if _is_large(kept) else Mul, *kept)
 
 
 def difference(a: Value, b: Value) -> Expr:

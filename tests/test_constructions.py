@@ -91,13 +91,13 @@ def test_large_expressions_print_briefly():
     deep = c.dense_network(xs[:3], [3] * 30)
     expressions = [
         c.equal(c.sawtooth(x, 2000), c.sawtooth(x, 2000)),
-        c.sawtooth(x, 40) - x,
+        c.difference(c.sawtooth(x, 40), x),
         c.in_order(c.sorting_network(xs)),
         c.derivative(deep[-1].outputs[0], xs[0]),
-        c.backpropagation(deep, [1, 1, 1])[deep[0].biases[0]],
+        c.backpropagation(deep, [1, 1, 1])[deep[-1].weights[0][0]],
     ]
     for expression, show in product(expressions, [str, sympy.latex, sympy.pretty]):
-        assert "a sum of" in show(expression)
+        assert "nodes in all" in show(expression)
         assert len(show(expression)) < 2000
 
 
