@@ -63,7 +63,7 @@ def test_backpropagation_matches_difference_quotients(activation):
 def theorems(slip):
     xs, nodes = c.reals("x", 12), c.grid(50)
     values = [k * k % 11 for k in range(50)]
-    layers = c.dense_network(xs[:2], [3, 3, 3, 1])
+    layers = c.dense_network(xs[:2], [2, 1])
     w = layers[0].weights[1][0]
     error = c.absolute(c.difference(x**2, c.approximate_square(x, 7)))
     yield c.equal(c.total(c.hats(x, nodes)), 1 + slip), UNIT
