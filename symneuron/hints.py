@@ -137,10 +137,13 @@ def _restrictions(reading: Reading) -> Iterator[Guess]:
     }
     heads = [t.args[0] for t in postorder(reading.claim) if t.op & (op.INDEX | op.APPLY)]
     names = [s for s in free_symbols(reading.claim, *reading.given) if s not in heads][:6]
-    scalars = [s for s in names if not arrays.get(s)]
+    sums = [t for t in postorder(reading.claim) if t.op & op.RANGED]
+    sizes = free_symbols(*(size for shape in arrays.values() for size in shape), *(t.args[3] for t in sums))
+    scalars = [s for s in names if not arrays.get(s) and s not in sizes]
     tests = ((op.NE, ZERO), (op.GE, ZERO), (op.GT, ZERO), (op.LE, ZERO), (op.GE, ONE), (op.LE, ONE), (op.GE, -ONE))
     conditions = [node(test, x, bound) for test, bound in tests for x in scalars]
     conditions += [node(test, a, b) for a, b in combinations(scalars, 2) for test in (op.LE, op.GE)]
     conditions += [node(op.EQ, s, node(op.TRANSPOSE, s)) for s in names if len(arrays.get(s, ())) == 2]
+    conditions += [node(op.GE, n, least) for least in (ONE, TWO) for n in sizes]
     for condition in conditions:
         yield f"holds if {plain(condition)}", reading.claim, (condition,)

@@ -52,20 +52,17 @@ def mean_value(goal: Goal, f: Term, t: Term, point: Term, anchor: Term, side: in
     start = None if is_infinite(anchor) else substitute(f, {t: anchor})
     if start is None or not context.is_total(start):
         start = limit(context, f, t, anchor, side)
-    loose = wanted | ZERO_SIGN
-    begins = node(COMPARISON[loose if strict else wanted], start, ZERO)
-    moves = (
-        node(COMPARISON[wanted & signs.NONZERO if strict else loose], side * slope(f, t), ZERO)
-        if wanted != ZERO_SIGN
-        else node(op.EQ, slope(f, t), ZERO)
-    )
+    if strict and wanted != ZERO_SIGN:
+        at_start, along = wanted | ZERO_SIGN, wanted & signs.NONZERO
+    else:
+        at_start, along = wanted, wanted | ZERO_SIGN
     inside = goal.then(TRUE, *between(t, low, high))
-    subgoals = [goal.then(begins), *definedness(inside, f)]
-    inside = inside.then(TRUE, *conditions(f))
+    subgoals = [goal.then(node(COMPARISON[at_start], start, ZERO)), *definedness(inside, f)]
+    inside = inside.then(TRUE, *(c for c in conditions(f) if not inside.context.holds(c)))
     subgoals += [inside.then(c) for c in smooth_at(f, t, kinks=True) if not inside.context.holds(c)]
-    return _reduces(
-        "mean value", goal, [*subgoals, inside.then(moves)], "by the sign of the derivative, from {}", anchor
-    )
+    rate = inside.context.term(inside.context.normal(side * slope(f, t)))
+    subgoals.append(inside.then(node(COMPARISON[along], rate, ZERO)))
+    return _reduces("mean value", goal, subgoals, "by the sign of the derivative, from {}", anchor)
 
 
 def boxes(goal: Goal, most: int) -> Reduction:

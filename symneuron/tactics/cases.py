@@ -7,7 +7,7 @@ from symneuron.kernel.context import Context
 from symneuron.kernel.signs import NONZERO, ZERO_SIGN
 from symneuron.terms import Term, op
 from symneuron.terms.build import MINUS_ONE, ZERO, is_infinite, node
-from symneuron.terms.walk import free_symbols, postorder
+from symneuron.terms.walk import exceeds, free_symbols, postorder
 
 _PIECEWISE = op.ABS | op.CASES | op.DELTA | op.POW | op.BINDERS
 
@@ -15,6 +15,19 @@ _PIECEWISE = op.ABS | op.CASES | op.DELTA | op.POW | op.BINDERS
 def residual(goal: Goal) -> Term:
     """The difference of the two sides, in normal form."""
     return goal.context.term(goal.context.gap(goal.claim))
+
+
+def kink_to_show(goal: Goal, most: int) -> Term | None:
+    """The innermost open case of a short identity with a few kinks. A lecture writes those out, needed or not."""
+    claim, context = goal.claim, goal.context
+    if claim.op != op.EQ or claim.mask & (op.BINDERS | op.CASES | op.INFINITY) or exceeds(claim, 30):
+        return None
+    kinks = [t for t in postorder(claim, having=op.KINKS) if t.op & op.KINKS]
+    for t in kinks if len(kinks) <= most else ():
+        a, b = (*t.args, ZERO)[:2]
+        if context.sign(context.normal(a - b)) & NONZERO == NONZERO and context.is_total(t):
+            return node(op.GT, b, a) if a is ZERO else node(op.GT, a, b)
+    return None
 
 
 def splits(context: Context, t: Term) -> list[Term]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from flint import fmpq
 
 from symneuron.errors import TooLarge, Unsupported
-from symneuron.kernel import Goal, Reduction, Step, calculus, rules
+from symneuron.kernel import Goal, Reduction, Refused, Step, calculus, rules
 from symneuron.kernel.closed_forms import OPEN, is_open
 from symneuron.kernel.step import Undetermined
 from symneuron.meaning.problem import Problem
@@ -131,7 +132,9 @@ class Prover:
         check_time()
         self.fuel -= 1
         context, claim = goal.context, goal.claim
-        if context.absurd or context.holds(claim):
+        if claim.mask & op.KINKS and not self._speculating and (kink := cases.kink_to_show(goal, _FEW_CASES)):
+            return self.apply(partial(rules.split, goal, kink), depth, self.by_cases)
+        with suppress(Refused):
             return rules.evident(goal).close()
         if self.fuel < 0:
             return None
@@ -140,46 +143,50 @@ class Prover:
         numeric = claim.op & op.COMPARISONS and not any(map(is_infinite, claim.args))
         gap = cases.residual(goal) if numeric else claim
         splits = cases.splits(context, gap) if numeric else []
-        if len(splits) > _FEW_CASES and (step := self.apply(partial(rules.arithmetic, goal, 8 * _THOROUGH), depth)):
+        if len(splits) > _FEW_CASES and (step := self.by_solver(goal, 8 * _THOROUGH)):
             return step
         if splits := splits or cases.in_hypotheses(goal, gap):
             return self.apply(partial(rules.split, goal, splits[0]), depth, self.by_cases)
-        step = self._by_insight(goal, gap, depth) if numeric else self.apply(partial(rules.arithmetic, goal, _QUICK), 0)
-        if step is None and self.stuck is None and not self._speculating:
+        for move in self._moves(goal, gap, depth) if numeric else [partial(self.by_solver, goal)]:
+            with suppress(Unsupported):
+                if self.fuel > 0 and (step := move()):
+                    return step
+        if self.stuck is None and not self._speculating:
             self.stuck = goal
-        return step
-
-    def _by_insight(self, goal: Goal, gap: Term, depth: int) -> Step | None:
-        """The moves for a comparison that has no cases left."""
-        mask, context = gap.mask, goal.context
-        ordering = goal.claim.op != op.EQ
-        indexed = mask & (op.RANGED | op.TWO_INDICES | op.INDEX | op.APPLY)
-        transcendental = bool(mask & inequalities.TRANSCENDENTAL and mask & op.SYMBOL)
-        moves: list[tuple[object, Callable[[], Step | None]]] = [
-            (mask & op.GREATEST, partial(summation.by_maximum, self, goal, gap, depth)),
-            (not ordering or indexed, partial(equations.by_equations, self, goal, depth)),
-            (not ordering and mask & op.SUM, partial(summation.by_terms, self, goal, max(depth - 1, 0))),
-            (True, partial(self.apply, partial(rules.arithmetic, goal, _THOROUGH if depth else _QUICK), 0)),
-        ]
-        if depth > 0:
-            hard = transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses)
-            moves += [
-                (ordering and mask & op.SUM, partial(summation.by_terms, self, goal, depth - 1)),
-                (
-                    mask & (op.LOG | op.RANGED | op.EXP),
-                    partial(inequalities.by_increasing_function, self, goal, depth - 1),
-                ),
-                (hard, partial(self.apply, partial(rules.arithmetic, goal, _QUICK, transcendental=True), 0)),
-                (ordering and indexed, partial(summation.by_largest_term, self, goal, gap, depth)),
-                (context.integers, partial(self._by_factor, goal, gap, depth - 1)),
-                (True, partial(summation.by_induction, self, goal, gap, depth - 1)),
-                (transcendental, partial(inequalities.by_derivative, self, goal, depth)),
-                (transcendental and ordering, partial(inequalities.by_boxes, self, goal, depth)),
-            ]
-        for applies, move in moves:
-            if applies and self.fuel > 0 and (step := _guarded(move)):
-                return step
         return None
+
+    def by_solver(self, goal: Goal, work: int = _QUICK, transcendental: bool = False) -> Step | None:
+        return self.apply(partial(rules.arithmetic, goal, work, transcendental), 0)
+
+    def _moves(self, goal: Goal, gap: Term, depth: int) -> Iterator[Callable[[], Step | None]]:
+        """What to try, in order, on a comparison that has no cases left."""
+        mask, ordering = gap.mask, goal.claim.op != op.EQ
+        indexed = mask & (op.RANGED | op.TWO_INDICES | op.INDEX | op.APPLY)
+        transcendental = mask & inequalities.TRANSCENDENTAL and mask & op.SYMBOL
+        if mask & op.GREATEST:
+            yield partial(summation.by_maximum, self, goal, gap, depth)
+        if indexed or not ordering:
+            yield partial(equations.by_equations, self, goal, depth)
+        if mask & op.SUM and not ordering:
+            yield partial(summation.by_terms, self, goal, max(depth - 1, 0))
+        yield partial(self.by_solver, goal, _THOROUGH if depth else _QUICK)
+        if depth < 1:
+            return
+        if mask & op.SUM and ordering:
+            yield partial(summation.by_terms, self, goal, depth - 1)
+        if transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses):
+            yield partial(self.by_solver, goal, transcendental=True)
+        if mask & (op.LOG | op.RANGED | op.EXP):
+            yield partial(inequalities.by_increasing_function, self, goal, depth - 1)
+        if indexed and ordering:
+            yield partial(summation.by_largest_term, self, goal, gap, depth)
+        if goal.context.integers:
+            yield partial(self._by_factor, goal, gap, depth - 1)
+            yield partial(summation.by_induction, self, goal, gap, depth - 1)
+        if transcendental:
+            yield partial(inequalities.by_derivative, self, goal, depth)
+        if transcendental and ordering:
+            yield partial(inequalities.by_boxes, self, goal, depth)
 
     def _by_factor(self, goal: Goal, gap: Term, depth: int) -> Step | None:
         """Z3 is asked about real numbers, and so misses that no integer lies between two roots."""
@@ -193,13 +200,6 @@ def _adds_something(goal: Goal, condition: Term) -> bool:
         return False
     expandable = [t for t in postorder(condition, having=op.POW) if t.op == op.POW and t.args[0].op == op.ADD]
     return bool(expandable and not exceeds(condition, LARGE)) or not goal.context.holds(condition)
-
-
-def _guarded(move: Callable[[], Step | None]) -> Step | None:
-    try:
-        return move()
-    except Unsupported:
-        return None
 
 
 def closing_move(goal: Goal) -> Reduction | None:

@@ -52,7 +52,7 @@ def by_terms(prover: Prover, goal: Goal, depth: int) -> Step | None:
 
 def _summed(prover: Prover, statement: Term, goal: Goal, depth: int) -> Step | None:
     if statement in goal.hypotheses:
-        return prover.apply(partial(rules.evident, goal), 0) or prover.apply(partial(rules.arithmetic, goal, 30_000), 0)
+        return prover.apply(partial(rules.evident, goal), 0) or prover.by_solver(goal)
     if goal.claim is statement:
         return _through_sums(prover, goal, depth)
     return prover.prove(goal, 0)
