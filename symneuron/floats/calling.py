@@ -1,12 +1,14 @@
 """Calling someone else's function: its argument names, the arrays it wants, and what it gives back."""
 
 import inspect
+import math
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -193,6 +195,8 @@ def _wrapped(value: Any, convention: _Convention) -> Any:
 
 
 def _real_array(returned: Any) -> NDArray[Any]:
+    if isinstance(returned, int | Fraction):  # Python's integers outgrow NumPy's
+        returned = float(returned) if abs(returned) <= sys.float_info.max else math.inf if returned > 0 else -math.inf
     try:
         array = np.asarray(returned.detach() if hasattr(returned, "detach") else returned)
     except (TypeError, ValueError, RuntimeError):

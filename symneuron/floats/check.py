@@ -62,7 +62,7 @@ def check_float(
 
     >>> import numpy as np
     >>> check_float(r"\ln(1 + e^x)", lambda x: np.log1p(np.exp(x)))
-    <<lambda>: overflow at x = 1000: got inf, exact 1000>
+    <<lambda>: overflow at x = 800: got inf, exact 800>
     >>> bool(check_float(r"\ln(1 + e^x)", lambda x: np.logaddexp(0, x)))
     True
     """

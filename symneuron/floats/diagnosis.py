@@ -9,7 +9,7 @@ from symneuron.floats.calling import Misbehaviour
 from symneuron.floats.judge import Judge, Trial
 from symneuron.refute import Undecided, Undefined
 
-_ROUNDINGS = 16
+_GAIN = 16  # how much nearer a wider format must come
 
 
 def _flags(judge: Judge, trial: Trial) -> set[str]:
@@ -30,14 +30,15 @@ def _mended_by_more_digits(judge: Judge, trial: Trial) -> bool | None:
     if judge.caller.width <= judge.form.bits or np.finfo(wider).nmant < judge.form.digits:
         return None
     error = abs(got - float(trial.exact))
-    return math.isfinite(got) and not _ROUNDINGS * error >= abs(trial.got - float(trial.exact))
+    return math.isfinite(got) and not _GAIN * error >= abs(trial.got - float(trial.exact))
 
 
 def _is_rounding_of_something_larger(judge: Judge, trial: Trial) -> bool:
     size = max(1.0, *map(abs, trial.values), 0.0)
     with suppress(Undefined, Undecided):
         size = max(size, float(judge.references[trial.entry].terms(trial.values)))
-    return abs(trial.got - float(trial.exact)) <= _ROUNDINGS * judge.form.eps * size
+    roundings = abs(trial.got - float(trial.exact)) / (judge.form.eps * size)
+    return 1e-3 < roundings < 4 and abs(float(trial.exact)) < size / 4
 
 
 def kind_of(judge: Judge, trial: Trial) -> str:
@@ -56,6 +57,4 @@ def kind_of(judge: Judge, trial: Trial) -> str:
         return "cancellation"
     if not math.isfinite(trial.got):
         return "overflow" if math.isinf(trial.got) and not flags else "wrong value"
-    # A result of 0 may have lost more digits than the wider format has.
-    undecided = mended is None or not trial.got
-    return "cancellation" if undecided and _is_rounding_of_something_larger(judge, trial) else "wrong value"
+    return "cancellation" if mended is None and _is_rounding_of_something_larger(judge, trial) else "wrong value"

@@ -7,8 +7,9 @@ from flint import arb, fmpq
 from symneuron.refute import Evaluator, Point, Undecided, Undefined
 from symneuron.refute.point import exact
 from symneuron.terms import Term, op
+from symneuron.terms.build import ONE, node
 from symneuron.terms.precision import precision
-from symneuron.terms.walk import free_symbols, postorder
+from symneuron.terms.walk import free_symbols, postorder, rewrite
 
 Values = tuple[float, ...]  # one for each input entry
 
@@ -20,11 +21,24 @@ def as_ball(value: fmpq | arb | bool) -> arb:
         return arb(value)
 
 
+def _without_cancelling(t: Term) -> Term:
+    """1 − σ(u) as σ(−u). The difference needs 1.44 u bits, and u may be 10³⁰⁰."""
+    if t.op == op.DIV and t.args[0] is ONE and t.args[1].op == op.ADD:
+        others = [part for part in t.args[1].args if part is not ONE]
+        if len(t.args[1].args) == 2 and len(others) == 1 and others[0].op == op.EXP:
+            return node(op.SIGMOID, -others[0].args[0])
+    if t.op == op.ADD and len(t.args) == 2 and t.args[0] is ONE and t.args[1].op == op.NEG:
+        subtracted = t.args[1].args[0]
+        if subtracted.op == op.SIGMOID:
+            return node(op.SIGMOID, -subtracted.args[0])
+    return t
+
+
 class Exact:
     """A term as a function of the input entries."""
 
     def __init__(self, term: Term, symbols: Sequence[Term]) -> None:
-        self.term, self._evaluator = term, Evaluator(term)
+        self.term, self._evaluator = term, Evaluator(rewrite(term, _without_cancelling, op.SIGMOID | op.EXP))
         free = free_symbols(term)
         self._read = [(k, symbol) for k, symbol in enumerate(symbols) if symbol in free]
         self.uses = [k for k, _ in self._read]

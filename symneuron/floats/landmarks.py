@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -13,6 +14,8 @@ from symneuron.floats.formats import Format, Scale
 
 PLAIN = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5)
 _GOLDEN = (math.sqrt(5) - 1) / 2
+# The grid's step between these powers of two, in octaves; the first that applies.
+_SPACING = ((-1, 7, 1 / 40), (-4, 10, 1 / 10), (-28, 16, 1 / 2), (-64, 64, 1), (-math.inf, math.inf, 12))
 _MOST_CONSTANTS = 32
 _MOST_OBJECTS = 300
 
@@ -40,11 +43,11 @@ def edges(form: Format) -> tuple[float, ...]:
 @functools.cache
 def grid(form: Format) -> tuple[float, ...]:
     """A logarithmic grid over the whole format, densest where activations bend, with round numbers among it."""
-    sizes = [k / 2 for k in range(1, 21)] + [*range(11, 21), *range(25, 55, 5), *range(60, 110, 10)]
+    sizes = [k / 2 for k in range(1, 21)] + [*range(11, 101)] + [2.0**k for k in range(-12, 13)]
     sizes += [10.0**k for k in range(-20, 21)] + [form.least, form.tiny, form.largest]
     power, top = math.log2(form.least), math.log2(form.largest)
     while power < top:
-        gap = 1 / 10 if -4 <= power < 10 else 1 / 2 if -28 <= power < 16 else 1 if abs(power) < 64 else 12
+        gap = next(gap for low, high, gap in _SPACING if low <= power < high)
         # An irrational shift fills every digit: round numbers hide rounding errors.
         sizes.append(2 ** min(power + gap * (len(sizes) * _GOLDEN % 1), top - 0.01))
         power += gap
@@ -60,6 +63,11 @@ def approaching(form: Format, x: float) -> list[float]:
     """Points on both sides of x, at distances that shrink from |x| to its last digit."""
     gaps = [abs(x) * _GOLDEN / 2.0**k for k in [*range(8), *range(8, form.digits, 3)]]
     return [form.round(x + gap) for gap in signed(gaps)] if x else []
+
+
+def windows(numbers: Iterable[float]) -> list[float]:
+    """The middle of each pair of close numbers, which may be the two ends of one branch."""
+    return [a / 2 + b / 2 for a, b in pairwise(sorted(numbers)) if b - a < abs(a) / 8]
 
 
 def constants(implementation: object) -> list[float]:

@@ -43,7 +43,7 @@ class Row:
         last, top = self.last, scale.largest
         rest = sum(c * Fraction(earlier[k]) if k >= 0 else c for k, c in self.form.items() if k != last)
         edge, way = -rest / self.form[last], 1 if self.form[last] > 0 else -1
-        x = scale.round(float(max(-top, min(edge, top))))
+        x = scale.round(float(edge) if abs(edge) < top else top if edge > 0 else -top)
         if (Fraction(x) - edge) * way < 0 or (self.strict and x == edge):
             if x == way * top:
                 return top, -top

@@ -6,6 +6,7 @@ from itertools import islice, product
 from random import Random
 
 from symneuron.floats import landmarks
+from symneuron.floats.domain import nearest
 from symneuron.floats.exact import Values, moved
 from symneuron.floats.formats import Scale
 from symneuron.floats.landmarks import PLAIN, approaching, beside, signed
@@ -21,8 +22,9 @@ class Proposals:
     def __init__(self, target: Target, constants: Sequence[float], random: Random) -> None:
         """`constants` are the numbers that the implementation mentions."""
         self.target, self.domain, self.form, self.random = target, target.domain, target.form, random
-        self.constants = [x for c in constants if abs(c) <= self.form.largest for x in beside(self.form, c)]
         self._thresholds = [c for c in constants if abs(c) <= self.form.largest]
+        self._windows = landmarks.windows(self._thresholds)
+        self.constants = [x for c in self._thresholds for x in beside(self.form, c)] + self._windows
         self._switches = [Switch(t, target.symbols) for t in switches(*target.entries)[:_MOST_SWITCHES]]
         self._exponents = [Switch(t, target.symbols) for t in exponents_in(*target.entries)[:_MOST_SWITCHES]]
         self.count = len(target.symbols)
@@ -31,13 +33,29 @@ class Proposals:
         varying = [k for k, pieces in enumerate(self.domain.ranges) if pieces[0][0] < pieces[-1][1]]
         self.axes = sorted(varying, key=order.__getitem__)
 
+    def _combinations(self, values: Sequence[float], most: int) -> Iterator[Values | None]:
+        """Every way to give these values to the inputs, or `most` of the ways."""
+        options = [
+            list(dict.fromkeys(nearest(pieces, scale.round(x)) for x in values))
+            for pieces, scale in zip(self.domain.ranges, self.domain.scales, strict=True)
+        ]
+        if math.prod(map(len, options)) <= most:
+            return map(self.domain.near, product(*options))
+        return (self.domain.near([self.random.choice(option) for option in options]) for _ in range(most))
+
     def plain(self, most: int) -> Iterator[Values | None]:
-        """Zeros, ones and the like, in every combination or in some."""
-        if len(PLAIN) ** self.count <= most:
-            yield from map(self.domain.near, product(PLAIN, repeat=self.count))
-            return
+        """Zeros, ones and the like."""
         yield from (self.domain.near([x] * self.count) for x in PLAIN)
-        yield from (self.domain.near(self.random.choices(PLAIN, k=self.count)) for _ in range(most))
+        yield from self._combinations(PLAIN, most)
+
+    def corners(self, most: int) -> Iterator[Values | None]:
+        """All inputs at extremes at once, or all at numbers that the implementation mentions."""
+        form = self.form
+        extremes = [form.largest, form.largest / 2, math.sqrt(form.largest), form.least, form.tiny, 1]
+        extremes += [math.sqrt(form.tiny) / 2, landmarks.exponents(form)[0] - 0.1]
+        yield from self._combinations([0, *signed(extremes)], most // 2)
+        if self._thresholds:
+            yield from self._combinations([*PLAIN[:3], *self._windows, *self._thresholds], most // 2)
 
     def bases(self) -> Iterator[Values]:
         """Where the other inputs stand while one moves."""
@@ -46,7 +64,7 @@ class Proposals:
         yield from (point for point in dict.fromkeys(first) if point)
         yield from (point for point in islice(self.scattered(), 1000) if point)
 
-    def kinks(self, base: Values, k: int, curved: int = _CURVED_PER_LINE) -> list[float]:
+    def kinks(self, base: Values, k: int, curved: int) -> list[float]:
         """The formula's own special places on the line through `base` along the k-th axis."""
         found = self.domain.edges(base, k)
         for switch in self._switches:
@@ -59,9 +77,9 @@ class Proposals:
         levels = signed(landmarks.exponents(self.form)[:3])
         for switch in self._exponents:
             if k in switch.affine and (switch.affine[k] or (curved := curved - 1) >= 0):
-                wanted = levels + self._thresholds[: 16 if switch.affine[k] else 4]
+                wanted = levels + (self._windows + self._thresholds)[: 16 if switch.affine[k] else 4]
                 for x in switch.crossings(base, k, self.form, wanted):
-                    yield from (self.form.step(x, count) for count in (-3, 3))
+                    yield from (self.form.step(x, count) for count in (-3, 0, 3))
 
     def line(self, base: Values, k: int, most: int) -> list[Values]:
         """Points along the k-th axis, the likeliest to fail first."""
@@ -71,6 +89,8 @@ class Proposals:
         first = [x for kink in kinks for x in beside(scale, kink)] + self.constants + list(landmarks.edges(self.form))
         first += self._exponent_edges(base, k, int(thorough))
         rest = [x for kink in (*kinks[:8], *self._thresholds[:8]) for x in approaching(self.form, kink)]
+        # A threshold may be written for x², e^x or 1/x.
+        rest += signed(f(c) for c in self._thresholds[:16] if c > 0 for f in (math.sqrt, math.log, lambda c: 1 / c))
         rest += landmarks.grid(self.form)
         for low, high in pieces[:4]:
             if high - low < scale.largest:
@@ -121,7 +141,8 @@ class Proposals:
             point = self.domain.around(wanted, random)
             if point and self.axes and random.random() < 0.25:
                 k = random.choice(self.axes)
-                if kinks := self.kinks(point, k, curved=0):
+                kinks = self.kinks(point, k, 0) if random.random() < 0.6 else list(self._exponent_edges(point, k, 0))
+                if kinks:
                     kink = random.choice(kinks)
                     place = random.choice([kink, random.choice([kink, *approaching(self.form, kink)])])
                     point = self.domain.near(moved(point, k, place))

@@ -13,7 +13,7 @@ from symneuron.floats.calling import name_of
 from symneuron.floats.formats import Format
 from symneuron.floats.judge import Judge
 from symneuron.floats.stable import Suggestion, suggestion
-from symneuron.floats.witness import Range
+from symneuron.floats.witness import Range, worst
 from symneuron.notation import plain
 
 if TYPE_CHECKING:
@@ -46,6 +46,10 @@ def _shown(form: Format, value: Any) -> str:
     if np.ndim(value):
         return f"[{', '.join([*(_shown(form, row) for row in value[:8]), *['…'] * (len(value) > 8)])}]"
     return form.show(float(value))
+
+
+def _inputs(form: Format, arguments: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {_shown(form, x)}" for name, x in arguments.items()) or "its only point"
 
 
 def _count(ulps: float) -> str:
@@ -110,8 +114,7 @@ class Report:
         printer.text(str(self))
 
     def _where(self, failure: Failure) -> str:
-        inputs = ", ".join(f"{name} = {_shown(self.judge.form, x)}" for name, x in failure.inputs.items())
-        return (inputs or "its only point") + (f", entry {list(failure.index)}" if failure.index else "")
+        return _inputs(self.judge.form, failure.inputs) + (f", entry {list(failure.index)}" if failure.index else "")
 
     def _findings(self, failure: Failure) -> list[tuple[str, str]]:
         form = self.judge.form
@@ -128,8 +131,12 @@ class Report:
             rows.append(("fault", f"{failure.kind}: {_MEANINGS[failure.kind]}"))
         for name in dict.fromkeys(part.name for part in failure.ranges):
             parts = " and ".join(self._range(part) for part in failure.ranges if part.name == name)
-            others = ", the rest as above" if len(self.judge.target.symbols) > 1 else ""
+            others = ", with the other inputs as above" if len(self.judge.target.symbols) > 1 else ""
             rows.append(("fails for" if name == failure.ranges[0].name else "", parts + others))
+        if failure.ranges and (trial := worst(self.judge)).ulps > 100 * failure.ulps:
+            where = _inputs(form, self.judge.arguments(trial.values))
+            got, exact = trial.misbehaviour or f"got {form.show(trial.got)}", form.show(form.round(float(trial.exact)))
+            rows.append(("worst", f"{where}: {got}, exact {exact}"))
         if self.suggestion:
             rows += [("try", str(self.suggestion)), ("", "(proved equal to the formula, and passes this check)")]
         return rows
@@ -138,13 +145,16 @@ class Report:
         form, name = self.judge.form, part.name
         if part.low == part.high:
             return f"{name} = {form.show(part.low)}"
-        low, high = next(
-            ends for d in range(5, 18) if len(set(ends := (f"{part.low:.{d}g}", f"{part.high:.{d}g}"))) > 1
-        )
-        if part.high == form.largest:
-            text = f"every {name}" if part.low == -form.largest else f"{name} ≥ {low}"
+        digits = next(d for d in range(5, 18) if f"{part.low:.{d}g}" != f"{part.high:.{d}g}")
+        low, high = f"{part.low:.{digits}g}", f"{part.high:.{digits}g}"
+        # An end that was rounded outwards is not itself in the range.
+        above, below = form.round(float(low)) < part.low, form.round(float(high)) > part.high
+        far = form.largest * (1 - 16 * form.eps)
+        if part.high >= far:
+            text = f"every {name}" if part.low <= -far else f"{name} {'>' if above else '≥'} {low}"
         else:
-            text = f"{name} ≤ {high}" if part.low == -form.largest else f"{low} ≤ {name} ≤ {high}"
+            text = f"{name} {'<' if below else '≤'} {high}"
+            text = text if part.low <= -far else f"{low} {'<' if above else '≤'} {text}"
         return text + (f" ({math.floor(100 * part.share)}% of those tried)" if part.share < 1 else "")
 
     def plot(self) -> Figure:

@@ -10,7 +10,7 @@ from symneuron.floats.judge import Judge, Trial
 from symneuron.floats.landmarks import constants
 from symneuron.floats.proposals import Proposals
 
-_POINTS = 3000  # at effort 1, for a small formula
+_POINTS = 3600  # at effort 1, for a small formula
 _SMALL = 40  # nodes; a larger formula gets fewer points
 _SHORTEST_LINE = 24
 _LINES_AN_AXIS = 6
@@ -21,7 +21,7 @@ def budget(judge: Judge, effort: float) -> int:
     """How many points to try."""
     target = judge.target
     cost = sum(entry.size for entry in target.exact) * (4 if target.domain.is_slow else 1)
-    several = 1.5 if len(target.symbols) > 1 else 1
+    several = 1.25 if len(target.symbols) > 1 else 1
     return math.ceil(effort * _POINTS * several * min(1, max(0.05, (_SMALL / cost) ** 0.75)))
 
 
@@ -42,7 +42,8 @@ class Search:
         stages = [
             ([self.domain.anchor], 1),
             (self.proposals.plain(max(8, self.points // 50)), 1),
-            (self._along_lines(int(self.points * (0.7 if alone else 0.5))), 1),
+            (self._along_lines(int(self.points * (0.7 if alone else 0.45))), 1),
+            (self.proposals.corners(self.points // 7), 1),
             (self.proposals.scattered(), 0.1 if alone else 0.3),
             (self._at_jumps(), 0.12),
             (self._uphill(), 0.08),

@@ -47,8 +47,8 @@ class Target:
         self.counts = {request.keyword(s): value for s, value in counts.items()}
         self._unroll = unroll = Unroller()
         axes = [s for s in structure.subscripts if s not in counts and s in free_symbols(formula.entry)]
-        ranges = [structure.range_of(s, counts) for s in axes]
-        ranges += [list(range(1, size + 1)) for size in _sizes(formula.shape, counts)]
+        ranges: list[Sequence[int]] = [structure.range_of(s, counts) for s in axes]
+        ranges += [range(1, size + 1) for size in _sizes(formula.shape, counts)]
         self.shape = tuple(map(len, ranges))
         _limit(math.prod(self.shape))
         self.entries = [
@@ -146,7 +146,9 @@ def _limit(entries: int) -> None:
 
 
 def _sizes(shape: Sequence[Term], counts: dict[Term, int]) -> list[int]:
-    return [whole(at(size, counts)) or 0 for size in shape]
+    sizes = [whole(at(size, counts)) or 0 for size in shape]
+    _limit(max(sizes, default=0))
+    return sizes
 
 
 def targets(request: Request, form: Format, wanted: Collection[str], patterns: Sequence[Sequence[int]]) -> list[Target]:
@@ -166,6 +168,7 @@ def targets(request: Request, form: Format, wanted: Collection[str], patterns: S
         if (value := request.fixed.get(request.keyword(s))) is not None:
             if value != int(value):
                 raise SymneuronError(f"fixed[{request.keyword(s)!r}] is {value}; a size or subscript is an integer")
+            _limit(int(value))
             fixed[s] = int(value)
     taken = [s for s in structure.subscripts if s not in fixed and request.keyword(s) in wanted]
     found = []

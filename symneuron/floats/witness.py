@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from symneuron.floats.exact import Values, moved
 from symneuron.floats.formats import Format
-from symneuron.floats.judge import Judge
+from symneuron.floats.judge import Judge, Trial
 from symneuron.floats.landmarks import PLAIN
 from symneuron.floats.proposals import Proposals
 from symneuron.floats.strategies import smallest
@@ -43,44 +43,67 @@ def _ladder(form: Format, x: float) -> list[float]:
     return [y for complexity, y in ranked if complexity < own] + [x]
 
 
+def complexity(form: Format, values: Values) -> tuple[float, ...]:
+    return tuple(map(sum, zip(*[_complexity(form, x) for x in values], strict=True)))
+
+
+class _Simplifier:
+    def __init__(self, judge: Judge, values: Values, most: int) -> None:
+        self.judge, self.form, self.near, self.best = judge, judge.form, judge.target.domain.near, values
+        self._limit = len(judge.trials) + most
+
+    @property
+    def in_time(self) -> bool:
+        return len(self.judge.trials) < self._limit
+
+    def improves(self, point: Values | None) -> bool:
+        if point is None or not (self.in_time or point in self.judge.trials):
+            return False
+        return complexity(self.form, point) < complexity(self.form, self.best) and self.judge.fails(point)
+
+    def _move(self, places: Sequence[int]) -> None:
+        """Put the first of these inputs on the simplest rung that still fails. The others keep their distance."""
+        start = self.best[places[0]]
+        for rung in _ladder(self.form, start)[:-1]:
+            point = self.near([rung + (x - start) if k in places else x for k, x in enumerate(self.best)])
+            if point and self.improves(point):
+                self.best = point
+                return
+
+    def settle(self) -> None:
+        before = None
+        while before != self.best and self.in_time:
+            before = self.best
+            for k in range(len(before)):
+                self._move([k])
+                # Inputs that fail because they are close to each other have to move together.
+                here = self.best[k]
+                if close := [j for j, x in enumerate(self.best) if j > k and abs(x - here) < abs(here) / 8]:
+                    self._move([k, *close])
+
+    def shrink(self, seed: int) -> None:
+        """Have Hypothesis lower several inputs at once. Repeats of the last rung make its first draws fail."""
+        ladders = [_ladder(self.form, x)[-30:] for x in self.best]
+        rungs = st.tuples(*[st.sampled_from(ladder + ladder[-1:] * (99 - len(ladder))) for ladder in ladders])
+        shrunk = smallest(rungs.map(self.near), lambda point: point == self.best or self.improves(point), 10, seed)
+        self.best = shrunk or self.best
+
+
 def simplest(judge: Judge, values: Values, most: int, seed: int) -> Values:
     """A failing point with short decimals near 1 in size, found by judging about `most` others."""
-    domain, form, limit = judge.target.domain, judge.form, len(judge.trials) + most
+    simplifier = _Simplifier(judge, values, most)
+    simplifier.settle()
+    if sum(x not in PLAIN for x in simplifier.best) > 1 and simplifier.in_time:
+        simplifier.shrink(seed)
+        simplifier.settle()
+    return simplifier.best
 
-    def complexity(point: Values) -> tuple[float, ...]:
-        return tuple(map(sum, zip(*[_complexity(form, x) for x in point], strict=True)))
 
-    def improves(point: Values | None) -> bool:
-        in_time = len(judge.trials) < limit or point in judge.trials
-        return point is not None and in_time and complexity(point) < complexity(values) and judge.fails(point)
-
-    def one_at_a_time() -> None:
-        nonlocal values
-        before = None
-        while before != values:
-            before = values
-            for k in range(len(values)):
-                candidates = (domain.near(moved(values, k, x)) for x in _ladder(form, values[k]))
-                values = next(filter(improves, candidates), None) or values
-            # Inputs that fail because they are close to each other have to move together.
-            for x in dict.fromkeys(values) if len(values) > 1 else ():
-                for y in _ladder(form, x)[:-1] if sum(abs(v - x) <= abs(x) / 100 for v in values) > 1 else ():
-                    if improves(
-                        point := domain.near([y + (v - x) if abs(v - x) <= abs(x) / 100 else v for v in values])
-                    ):
-                        values = point or values
-                        break
-
-    one_at_a_time()
-    if sum(x not in PLAIN for x in values) > 1 and len(judge.trials) < limit:
-        # Hypothesis also lowers several choices at once. Repeats of the last rung make its first draws fail.
-        ladders = [_ladder(form, x)[-30:] for x in values]
-        rungs = st.tuples(*[st.sampled_from(ladder + ladder[-1:] * (99 - len(ladder))) for ladder in ladders])
-        start = values
-        shrunk = smallest(rungs.map(domain.near), lambda point: point == start or improves(point), 10, seed)
-        values = shrunk or values
-        one_at_a_time()
-    return values
+def worst(judge: Judge) -> Trial:
+    """The simplest of the points that miss the bound by about the most."""
+    failed = [trial for trial in judge.judged() if trial.failed]
+    top = max(trial.share for trial in failed)
+    return min((t for t in failed if t.share >= top / 10), key=lambda trial: complexity(judge.form, trial.values))
 
 
 @dataclass(frozen=True)

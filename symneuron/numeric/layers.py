@@ -52,7 +52,10 @@ def batch_norm(x: ArrayLike, gamma: ArrayLike, beta: ArrayLike, epsilon: ArrayLi
 def batch_norm_backward(
     x: ArrayLike, g: ArrayLike, gamma: ArrayLike, epsilon: ArrayLike
 ) -> tuple[Floats, Floats, Floats]:
-    """The gradients by x, γ and β, from the gradient g by the output of `batch_norm`."""
+    """The gradients by x, γ and β, from the gradient g by the output of `batch_norm`.
+
+    The three terms of the first cancel where g is nearly affine in x, so check it with `bound="terms"`.
+    """
     g = floats(g)
     x_hat, deviation = _standardised(floats(x), epsilon)
     by_gamma, by_beta = np.sum(g * x_hat, axis=0), np.sum(g, axis=0)

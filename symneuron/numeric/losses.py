@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from symneuron.numeric.activations import sigmoid, softplus
 from symneuron.numeric.arrays import Floats, floats, result
-from symneuron.numeric.normalising import log_softmax, softmax
+from symneuron.numeric.normalising import complement, log_softmax, softmax
 
 
 def bce(p: ArrayLike, y: ArrayLike) -> Floats:
@@ -45,7 +45,8 @@ def cross_entropy(z: ArrayLike, y: ArrayLike) -> Floats:
 
 def cross_entropy_gradient(z: ArrayLike, y: ArrayLike) -> Floats:
     """softmax(z) − y: the gradient of `cross_entropy` by z when y sums to 1."""
-    return result(softmax(z) - floats(y))
+    p, y = softmax(z), floats(y)
+    return result(p * (1 - y) - y * complement(p))
 
 
 def least_squares(X: ArrayLike, w: ArrayLike, y: ArrayLike) -> Floats:

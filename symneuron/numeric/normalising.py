@@ -38,10 +38,14 @@ def softmax(z: ArrayLike) -> Floats:
     return result(terms / terms.sum(axis=-1, keepdims=True))
 
 
+def complement(p: Floats) -> Floats:
+    """1 − p for a distribution. The difference would cancel for an entry near 1; the sum of the others does not."""
+    is_top = p > 0.75
+    return result(np.where(is_top, np.where(is_top, 0, p).sum(axis=-1, keepdims=True), 1 - p))
+
+
 def softmax_jacobian(z: ArrayLike) -> Floats:
     """The matrix pᵢ(δᵢⱼ − pⱼ) for p = softmax(z)."""
     p = softmax(z)
     diagonal = np.eye(p.shape[-1], dtype=bool)
-    products = np.where(diagonal, 0, p[..., :, None] * p[..., None, :])
-    # 1 − pᵢ cancels when pᵢ is near 1; the sum of the other pⱼ does not.
-    return result(np.where(diagonal, products.sum(axis=-1, keepdims=True), -products))
+    return result(p[..., :, None] * np.where(diagonal, complement(p)[..., None, :], -p[..., None, :]))

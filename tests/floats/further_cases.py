@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,21 +20,15 @@ class Case(NamedTuple):
 CASES: list[Case] = []
 
 
-def case(good, formula, given=(), dtype="float64"):
+def case(cases, good, formula, given=(), dtype="float64"):
     def register(implementation):
-        CASES.append(Case(implementation.__name__, formula, list(given), dtype, implementation, good))
+        cases.append(Case(implementation.__name__, formula, list(given), dtype, implementation, good))
         return implementation
 
     return register
 
 
-def good(*args, **options):
-    return case(True, *args, **options)
-
-
-def faulty(*args, **options):
-    return case(False, *args, **options)
-
+good, faulty = partial(case, CASES, True), partial(case, CASES, False)
 
 SOFTPLUS = r"\ln(1+e^{x})"
 HUBER = r"\begin{cases} x^2/2 & |x| \le d \\ d(|x| - d/2) & \text{otherwise} \end{cases}"
