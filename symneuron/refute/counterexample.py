@@ -8,14 +8,14 @@ from flint import arb, fmpq
 
 from symneuron.errors import OutOfTime
 from symneuron.refute.machine import Values
-from symneuron.refute.point import Cell, Named, Point, name_of, owner, plain_number
+from symneuron.refute.point import Cell, Named, Point, family_name, name_of, owner, plain_number
 from symneuron.refute.sampler import Sampler
 from symneuron.refute.shrinking import Shrinker
 from symneuron.refute.unknown_functions import describe
 from symneuron.terms import Term, op
 from symneuron.terms.precision import precision
 
-_LARGEST_LISTED = 400  # entries of an array that is written out whole
+_LARGEST_LISTED = 400  # entries of an array that is written out whole even if few of them matter
 
 
 class Counterexample(Point):
@@ -41,10 +41,13 @@ class Counterexample(Point):
         groups: dict[Term, dict[Cell, fmpq]] = {}
         for cell, value in self.values.items():
             groups.setdefault(owner(cell), {})[cell] = value
+        judge = self._sampler.judge
+        for symbol in judge.compiler.program(judge.problem.claim).free:  # one inside an empty sum was never read
+            groups.setdefault(symbol, {symbol: self._sampler.domain(symbol).plainest()})
         named: Named = {}
         for head, cells in groups.items():
             entries = {cell[1]: value for cell, value in cells.items() if isinstance(cell, tuple)}
-            if head in self._sampler.judge.functions:
+            if head in judge.functions:
                 named[head.data] = describe(entries)
             elif entries:
                 named |= self._family(head, entries)
@@ -55,7 +58,7 @@ class Counterexample(Point):
     def _family(self, family: Term, entries: dict[tuple[int, ...], fmpq]) -> Named:
         named: Named = {}
         start = entries.pop((), None)
-        shape = self._shape(family)
+        shape = self._shape(family, max(_LARGEST_LISTED, 2 * len(entries)))
         if shape:
             filler = self._sampler.domain(family).plainest()
 
@@ -69,15 +72,15 @@ class Counterexample(Point):
         if start is not None:
             slope = self.slopes[family]
             rule = f"{start} {'+' if slope > 0 else '-'} k" if start else "k" if slope > 0 else "-k"
-            named[f"other {family.data}_k"] = rule if slope else plain_number(start)
+            named[f"other {family_name(family)}_k"] = rule if slope else plain_number(start)
         return named
 
-    def _shape(self, family: Term) -> list[int]:
+    def _shape(self, family: Term, most_entries: int) -> list[int]:
         sizes = self._sampler.judge.problem.shapes.get(family, ())
         with precision(self._bits):
             values = [self._sampler.judge.machine(self).outcome(size) for size in sizes]
         shape = [int(value.p) for value in values if isinstance(value, fmpq)]
-        return shape if len(shape) == len(sizes) and 0 < prod(shape) <= _LARGEST_LISTED else []
+        return shape if len(shape) == len(sizes) and 0 < prod(shape) <= most_entries else []
 
     def sides(self) -> tuple[str, str] | None:
         """The values of the two sides of the comparison that fails, with enough digits to tell them apart."""

@@ -105,8 +105,8 @@ def mirrored(wanted: int) -> int:
 class Domains(dict[Term, Domain]):
     """By symbol or family. They only guide the search: every point that counts is checked against the hypotheses."""
 
-    def __init__(self, constant: Callable[[Term], fmpq | None]) -> None:
-        self._constant = constant
+    def __init__(self, constant: Callable[[Term], fmpq | None], of_families: bool) -> None:
+        self._constant, self._of_families = constant, of_families
 
     def absorb(self, hypothesis: Term, quantified: bool = False) -> bool:
         """Narrow a domain by the hypothesis. True if that says all that the hypothesis does."""
@@ -128,7 +128,7 @@ class Domains(dict[Term, Domain]):
         elif kind == op.AND:
             absorbed = [self.absorb(arg, quantified) for arg in args]
             return all(absorbed)
-        elif kind == op.FORALL and len(args) == 4 and _is_general(args[0], args[1]):
+        elif kind == op.FORALL and self._of_families and len(args) == 4 and _is_general(args[0], args[1]):
             return self.absorb(args[0], quantified=True)
         return False
 

@@ -15,14 +15,15 @@ def rationals(text: str) -> list[fmpq]:
 
 # The first points take these in turn. The lists have prime lengths, so the rows of a matrix do not repeat.
 _FIRST_REALS = [
-    rationals("2 -3 5 -1 4 3/2 -2 3 -5/2 1/2 -4 5/2 -3/2"),
+    rationals("-2 3 5 -1 4 3/2 2 -3 -5/2 1/2 -4 5/2 -3/2"),
     rationals("1/3 3/4 1/5 1/2 2/3 1/4 4/5 2/5 1/7 3/5 5/6"),
-    rationals("-2 3 -1/2 -3 1 5/2 -4 2 1/3 -1 4"),
-    rationals("-1/2 -2 3 2/3 -3/2 -1 2 -1/3 4 -3 1"),
+    rationals("3 -2 -1/2 -3 1 5/2 -4 2 1/3 -1 4"),
+    rationals("-3 -1/2 2 2/3 -3/2 -1 3 -1/3 4 -2 1"),
 ]
 _FIRST_SIZES = [rationals("2"), rationals("1"), rationals("3 2"), rationals("0 2 2")]
 _FIRST_INDICES = [rationals("1 2 2"), rationals("1"), rationals("2 1 3"), rationals("2 2 0")]
 FIRST_POINTS = len(_FIRST_REALS)
+UNIFORM_POINT = FIRST_POINTS + 1  # all its reals are 1, as many inequalities are tight there
 
 _SMALL = rationals("0 1 -1 2 -2 3 -3")
 _MODERATE = rationals("1 -1 2 -2 3 -3 4 -4 5 -5 7 -7 1/2 -1/2 3/2 -3/2 1/3 -1/3 1/4 3/4 1/10 9/10 0")
@@ -38,7 +39,9 @@ def proposer(k: int, marks: Sequence[fmpq] = ()) -> tuple[Callable[[], fmpq], Ca
         return cycle(_FIRST_REALS[k]).__next__, cycle(_FIRST_SIZES[k]).__next__, cycle(_FIRST_INDICES[k]).__next__
     choice = Random(k).choice
     reals = [*marks, *_SMALL] if marks and k % 4 == 3 else _LATER_REALS[k % len(_LATER_REALS)]
-    if k % 10 == 9:
+    if k == UNIFORM_POINT:
+        reals = [ONE]
+    elif k % 10 == 9:
         reals = [choice(reals), choice(reals)]  # ties
     return lambda: choice(reals), lambda: choice(_LATER_INTEGERS), lambda: choice(_LATER_INTEGERS)
 

@@ -100,8 +100,14 @@ def plain_number(value: fmpq) -> int | Fraction:
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
+def family_name(family: Term) -> str:
+    """Without the braces that set a family apart from a number of the same name."""
+    name: str = family.data
+    return name[1:-1] if name.startswith("{") and name.endswith("}") else name
+
+
 def name_of(cell: Cell) -> str:
     if isinstance(cell, Term):
         return str(cell.data)
     subscript = ",".join(map(str, cell[1]))
-    return f"{cell[0].data}_{subscript}" if len(subscript) == 1 else f"{cell[0].data}_{{{subscript}}}"
+    return f"{family_name(cell[0])}_{subscript if len(subscript) == 1 else '{' + subscript + '}'}"

@@ -16,7 +16,7 @@ from symneuron.terms.build import ONE, is_infinite
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import bound_by
 
-DEEPEST_BINDERS = 150
+DEEPEST_BINDERS = 110  # each takes six frames of the thousand that Python allows
 
 # The node, the function that gives its value, and the nodes whose values that takes.
 # There is no function where the point, a bound variable or a choice between operands is involved.

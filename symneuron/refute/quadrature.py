@@ -128,8 +128,8 @@ class Integrand:
         calls = min(_MOST_CALLS, budget // (2 * len(self._steps) + 1))
         if calls < 50:
             raise Undecided("an integrand is too large")
-        # Each bit costs a bisection at every kink, so only a quarter of the working precision is asked for.
-        goal = arb(2) ** -min(ctx.prec // 4, 200)
+        # Each bit costs a bisection at every kink, so only a sixth of the working precision is asked for.
+        goal = arb(2) ** -min(ctx.prec // 6, 200)
         result = acb.integral(self._complex, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
         if not result.is_finite():
             raise Undecided("cannot enclose an integral")

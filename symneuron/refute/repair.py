@@ -11,11 +11,12 @@ from symneuron.refute.failures import NoValue
 from symneuron.refute.judge import NO_BINDINGS, Bindings, Judge
 from symneuron.refute.point import Cell, Point, owner
 from symneuron.refute.program import SIGNS
-from symneuron.refute.rationals import estimate, rounded
+from symneuron.refute.rationals import complexity, estimate, rounded
 from symneuron.refute.solving import Changes, Gap, root_of_system, roots_on_chords, roots_on_line
 from symneuron.refute.unknown_functions import EXPONENTIAL
 from symneuron.terms import Term, op
 
+FULL_REPAIR, SMALL_REPAIR = 3000, 400  # work for a new point, and for one of many moves from a good point
 _ROUNDS = 5
 _MOST_CELLS = 6  # tried one at a time for one statement
 _MOST_INSTANCES = 1000
@@ -33,7 +34,7 @@ class Repair:
         point: Point,
         pinned: Collection[Cell] = (),
         turn: int = 0,
-        work: int = 3000,
+        work: int = FULL_REPAIR,
     ) -> None:
         self.judge, self.domains, self.point, self.pinned = judge, domains, point, pinned
         self.turn = turn  # varies the choices
@@ -151,6 +152,8 @@ class Repair:
 
     def _roots(self, gap: Gap, here: Changes) -> Iterator[Changes]:
         reals = self._reals(here)
+        if len(reals) > 1 and len(set(map(complexity, reals.values()))) == 1:
+            yield from roots_on_line(gap, reals, reals)  # equal cells stay equal
         for count, (cell, x) in enumerate(list(here.items())[:_MOST_CELLS]):
             yield from roots_on_line(gap, {cell: x}, {cell: ONE})
             if count == 0 and len(reals) > 1:

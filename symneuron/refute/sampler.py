@@ -9,7 +9,7 @@ from symneuron.refute.domains import ANYTHING, Domain, Domains
 from symneuron.refute.judge import Judge, heads
 from symneuron.refute.palettes import FIRST_POINTS, MATRICES, proposer
 from symneuron.refute.point import Cell, Point, owner
-from symneuron.refute.repair import Repair
+from symneuron.refute.repair import FULL_REPAIR, SMALL_REPAIR, Repair
 from symneuron.refute.unknown_functions import EXPONENTIAL
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import node
@@ -22,9 +22,10 @@ _GREATER = op.GT | op.GE
 
 
 class Sampler:
-    def __init__(self, judge: Judge, hypotheses: Sequence[Term]) -> None:
+    def __init__(self, judge: Judge, hypotheses: Sequence[Term], entries_alike: bool = True) -> None:
+        """With `entries_alike`, a bound on some entries is put on the whole family: quick, but maybe too much."""
         self.judge = judge
-        self.domains = Domains(judge.constant)
+        self.domains = Domains(judge.constant, entries_alike)
         self.constraints = [h for h in hypotheses if not self.domains.absorb(h) and h not in judge.recurrences]
         self.marks: list[fmpq] = []
         self.finite = [h for h in self.constraints if not h.mask & op.INFINITY]
@@ -62,12 +63,12 @@ class Sampler:
         if not all(x in self.domain(cell) for cell, x in changes.items()):
             return None
         point = point.changed(changes)
-        return point if self.mend(point, changes) else None
+        return point if self.mend(point, changes, work=SMALL_REPAIR) else None
 
-    def mend(self, point: Point, pinned: Collection[Cell] = (), turn: int = 0) -> bool:
+    def mend(self, point: Point, pinned: Collection[Cell] = (), turn: int = 0, work: int = FULL_REPAIR) -> bool:
         if not self.constraints and not self.judge.recurrences:
             return True
-        repair = Repair(self.judge, self.domains, point, pinned, turn)
+        repair = Repair(self.judge, self.domains, point, pinned, turn, work)
         if not repair.make_true(self.finite):
             return False
         if len(self.finite) == len(self.constraints) and not self.judge.recurrences:

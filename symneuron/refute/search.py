@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from fractions import Fraction
 
 from flint import ctx, fmpq
 
@@ -13,10 +14,10 @@ from symneuron.refute.intermediate_values import irrational_witness
 from symneuron.refute.judge import Judge
 from symneuron.refute.machine import MOST_WORK, Values
 from symneuron.refute.palettes import FIRST_POINTS
-from symneuron.refute.point import Cell, Number, Point, cell_of, exact
+from symneuron.refute.point import Point
 from symneuron.refute.sampler import Sampler
 from symneuron.refute.thin import Explorer
-from symneuron.terms import Term
+from symneuron.terms import Term, op
 from symneuron.terms.precision import precision
 
 _BITS = 128
@@ -64,9 +65,9 @@ class Search:
                         self._sharpen(point, 4 * _BITS)
                     return
 
-    def try_point(self, values: Mapping[Term, Number]) -> None:
+    def try_point(self, values: Mapping[Term, int | Fraction | fmpq]) -> None:
         """Try a hint. Cells that it leaves out, or that break the hypotheses, get values that fit."""
-        given: dict[Cell, fmpq] = {cell_of(term): exact(number) for term, number in values.items()}
+        given = {cell: self._sampler.domain(cell).fit(x) for cell, x in Point.of(values).values.items()}
         with precision(_BITS):
             for k in range(FIRST_POINTS):
                 if self.counterexample:
@@ -88,8 +89,8 @@ class Search:
         with precision(_BITS):
             if not self.witness:
                 self._seek_witness(self._sampler, defined)
-            if not self.witness and self.problem.doubts:
-                self._seek_witness(Sampler(self._judge, self.problem.hypotheses), defined)
+            if not self.witness and (self.problem.doubts or any(h.op == op.FORALL for h in self.problem.hypotheses)):
+                self._seek_witness(Sampler(self._judge, self.problem.hypotheses, entries_alike=False), defined)
             if not self.witness:
                 self.witness = irrational_witness(self._sampler, defined)
         return self.witness

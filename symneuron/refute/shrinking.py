@@ -1,19 +1,22 @@
 """Making a counterexample as small and plain as a bounded effort can."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
+from math import isqrt
 
 from flint import fmpq
 
-from symneuron.refute.arithmetic import ONE, ZERO
+from symneuron.refute.arithmetic import HALF, ONE, ZERO
 from symneuron.refute.machine import Values
-from symneuron.refute.palettes import rationals
+from symneuron.refute.palettes import FIRST_POINTS, UNIFORM_POINT, rationals
 from symneuron.refute.point import Cell, Point
 from symneuron.refute.rationals import complexity, convergents
+from symneuron.refute.repair import SMALL_REPAIR
 from symneuron.refute.sampler import Sampler
 from symneuron.terms import Term
 
 _PLAIN = rationals("0 1 -1 2 -2 3 -3 1/2 4 -1/2 -4 1/3 -1/3 5 -5 3/2 -3/2 1/4 10 -10 1/10")
-_WORK = 12_000
+_WORK = 20_000
 _FEW_CELLS = 8
 
 
@@ -30,18 +33,31 @@ class Shrinker:
         self._last_work = self.judge.work + _WORK + 3 * self.judge.compiler.size
 
     def run(self) -> None:
+        start = self.judge.work
         self._try({})  # drops the cells that only the search has read
+        self._last_work += 10 * max(0, self.judge.work - start - self.judge.compiler.size)  # for large arrays
+        for size in self._sizes():
+            self._shrink(size)
+            self._start_afresh(size)
+        self._round_together()
         before = None
         while before is not self.point and self._has_budget():
             before = self.point
-            for size in [c for c in self.point.values if isinstance(c, Term) and self.sampler.domain(c).integer]:
+            for size in self._sizes():
                 self._shrink(size)
+            if self.point.slopes or self.judge.recurrences:
+                self._forget_entries()
+                for family in self.point.slopes:
+                    self._try({(family, ()): self._plainest(family)})
             if len(self.point.values) > _FEW_CELLS:
                 self._shrink_blocks()
             for cell in list(self.point.values):
                 self._shrink(cell)
             if before is self.point and len(self.point.values) <= _FEW_CELLS:
                 self._shrink_together()
+
+    def _sizes(self) -> list[Cell]:
+        return [cell for cell in self.point.values if isinstance(cell, Term) and self.sampler.domain(cell).integer]
 
     def _plainest(self, cell: Cell) -> fmpq:
         return self.sampler.domain(cell).plainest()
@@ -50,7 +66,10 @@ class Shrinker:
         return self.judge.work < self._last_work
 
     def _try(self, changes: Mapping[Cell, fmpq]) -> bool:
-        if not self._has_budget() or (point := self.sampler.moved(self.point, changes)) is None:
+        return self._has_budget() and self._adopt(self.sampler.moved(self.point, changes))
+
+    def _adopt(self, point: Point | None) -> bool:
+        if point is None:
             return False
         read: dict[Cell, fmpq] = {}
         point.log = read
@@ -62,16 +81,33 @@ class Shrinker:
         self.point, self.values = Point(kept, self._plainest, point.slopes, point.settled), values
         return True
 
+    def _start_afresh(self, size: Cell) -> None:
+        """A smaller size may need other entries altogether."""
+        if all(isinstance(cell, Term) for cell in self.point.values):
+            return
+        last_work = self.judge.work + _WORK // 4
+        for smaller in map(fmpq, range(1, 5)):
+            for k in (UNIFORM_POINT, *range(FIRST_POINTS)):
+                if smaller >= self.point.values.get(size, ZERO) or self.judge.work > last_work:
+                    return
+                if smaller in self.sampler.domain(size):
+                    self._adopt(self.sampler.point(k, {size: smaller}))
+
+    def _forget_entries(self) -> None:
+        """Leave to a family's rule the entries that the claim does not read."""
+        read: dict[Cell, fmpq] = {}
+        point = self.point.changed({})
+        point.log = read
+        self.judge.outcome(self.judge.problem.claim, point)
+        point.values = {c: x for c, x in point.values.items() if c in read or isinstance(c, Term) or not c[1]}
+        self._adopt(self.sampler.moved(point, {}))
+
     def _shrink_blocks(self) -> None:
         """Most cells of a large problem do not matter, so halves and quarters of them are cleared at once."""
-        blocks = [[cell for cell in self.point.values if not self.sampler.domain(cell).integer]]
+        blocks = [list(self._reals())]
+        self._try(dict.fromkeys(blocks[0], ONE))
         for block in blocks:
-            block = [cell for cell in block if self.point.values.get(cell) not in (None, ZERO, ONE)]
-            if len(block) < 2 or not self._has_budget():
-                continue
-            if not self._try({cell: self._plainest(cell) for cell in block}) and not self._try(
-                dict.fromkeys(block, ONE)
-            ):
+            if len(block) > 1 and self._has_budget() and not self._try({cell: self._plainest(cell) for cell in block}):
                 blocks += [block[: len(block) // 2], block[len(block) // 2 :]]
 
     def _shrink(self, cell: Cell) -> None:
@@ -82,30 +118,42 @@ class Shrinker:
             if self._try({cell: y}):
                 x = y
                 break
-        if x.q == 1 and abs(x) > 5:  # the threshold, if there is one
-            good, bad = int(x.p), 0
-            while abs(good - bad) > 1 and self._has_budget():
-                middle = (
-                    (good + bad) // 2
-                    if abs(good) < 1000 * (abs(bad) + 1)
-                    else good // 10 ** (len(str(good // (bad or 1))) // 2)
-                )
-                good, bad = (middle, bad) if self._try({cell: fmpq(middle)}) else (good, middle)
+        if x.q == 1 and abs(x) > 5:
+            self._bisect(cell, int(x.p))
+
+    def _bisect(self, cell: Cell, good: int) -> None:
+        """Find the threshold, if there is one: first its number of digits, then the digits."""
+        sign, good, bad = (1 if good > 0 else -1), abs(good), 0
+        while good - bad > 1 and self._has_budget():
+            middle = isqrt(good * (bad + 1)) if good > 16 * (bad + 1) else (good + bad) // 2
+            good, bad = (middle, bad) if self._try({cell: fmpq(sign * middle)}) else (good, middle)
 
     def _plainer(self, cell: Cell, x: fmpq) -> Iterator[fmpq]:
-        limit = complexity(x)
-        yield from (y for y in (*_PLAIN, *self.sampler.domain(cell).ends()) if complexity(y) < limit)
-        if x.q > 4:
-            sign = 1 if x > 0 else -1
-            tenths = [fmpq(sign, 10**k) for k in range(2, min(60, x.q.bit_length() // 3))] if 100 * abs(x) < 1 else []
-            yield from (y for y in (*tenths, fmpq(x.ceil()), *convergents(x)) if complexity(y) < limit)
+        """Numbers plainer than x, roughly the plainest first."""
+        tiny = 100 * abs(x) < 1
+        tenths = [fmpq(1 if x > 0 else -1, 10**k) for k in range(2, min(60, x.q.bit_length() // 3))] if tiny else []
+        candidates = chain(_PLAIN, self.sampler.domain(cell).ends(), tenths, [fmpq(x.ceil())], convergents(x), [-x])
+        return (y for y in candidates if complexity(y) < complexity(x))
 
     def _shrink_together(self) -> None:
         """Moves that no single cell can make: equal values changed alike, or all values scaled."""
-        reals = {cell: x for cell, x in self.point.values.items() if x and not self.sampler.domain(cell).integer}
-        for x in reals.values():
-            alike = [cell for cell, y in reals.items() if y == x]
-            if len(alike) > 1 and any(self._try(dict.fromkeys(alike, y)) for y in _PLAIN[:5]):
+        reals = self._reals()
+        for cell, x in reals.items():
+            alike = [other for other, y in reals.items() if y == x]
+            if len(alike) > 1 and any(self._try(dict.fromkeys(alike, y)) for y in (*_PLAIN[:5], self._plainest(cell))):
                 return
-            if len(reals) > 1 and x != ONE and self._try({cell: y / x for cell, y in reals.items()}):
+            if len(reals) > 1 and x != ONE and self._try({other: y / x for other, y in reals.items()}):
                 return
+
+    def _round_together(self) -> None:
+        """Round all values alike, and let the hypotheses pull them back: this shortens a point on a curve."""
+        reals = self._reals()
+        for q in (1, 2, 3, 4, 5, 7, 10, 12, 20, 50, 100, 1000):
+            if len(reals) < 2 or all(x.q <= 10 * q for x in reals.values()) or not self._has_budget():
+                return
+            point = self.point.changed({cell: fmpq((q * x + HALF).floor(), q) for cell, x in reals.items()})
+            if self.sampler.mend(point, work=2 * SMALL_REPAIR) and self._adopt(point):
+                return
+
+    def _reals(self) -> dict[Cell, fmpq]:
+        return {cell: x for cell, x in self.point.values.items() if x and not self.sampler.domain(cell).integer}

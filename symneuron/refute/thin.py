@@ -14,14 +14,14 @@ from symneuron.refute.palettes import FIRST_POINTS, rationals
 from symneuron.refute.point import Cell, Point
 from symneuron.refute.program import SIGNS, Instruction
 from symneuron.refute.rationals import estimate, rounded
-from symneuron.refute.repair import Repair
+from symneuron.refute.repair import SMALL_REPAIR, Repair
 from symneuron.refute.sampler import Sampler
 from symneuron.refute.solving import Changes, along
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
 from symneuron.terms.walk import postorder
 
-_WORK = 5000  # of each of the four strategies, in one exploration
+_WORK = 12_000  # one share of an exploration, besides four passes over the terms
 _STRIDES = rationals("-1 0 1/2 1 2 4 16 64")
 _FAR_INTEGERS = [16, 20, 24, 32, 41, 50, 64, 100, 128, 200, 256, 500, 1000, 10**4, 10**6, 10**9]
 _ONE_ARGUMENT = op.RELU | op.ABS | op.LOG | op.POW | op.EXP | op.SIGMOID | op.TANH | op.FLOOR
@@ -50,6 +50,8 @@ class Explorer:
         self.sampler, self.judge, self._examine, self._sharpen = sampler, sampler.judge, examine, sharpen
         self.claim = self.judge.problem.claim
         self._targets = [t for t in _comparisons(self.claim) if t.op != op.EQ]
+        # On a curve, a cell that is held fixed leaves the others no rational value.
+        self._curved = any(h.op == op.EQ and h.mask & op.POW for h in sampler.finite)
         self._seeds = count(FIRST_POINTS)
         self._random = Random(0)
         self._last_work = 0
@@ -65,8 +67,13 @@ class Explorer:
                 self._sharpen(first)
             if not first.values:
                 return
-        for strategy in (self._scatter, self._scan_integers, self._cross_boundaries, self._descend):
-            self._last_work = self.judge.work + _WORK + 4 * self.judge.compiler.size
+        for strategy, share in (
+            (self._scatter, 1),
+            (self._scan_integers, 1),
+            (self._cross_boundaries, 1),
+            (self._descend, 3),
+        ):
+            self._last_work = self.judge.work + share * _WORK + 4 * self.judge.compiler.size
             with suppress(_Spent):
                 strategy()
 
@@ -103,7 +110,7 @@ class Explorer:
             if k < 2 * FIRST_POINTS and self._targets:  # solving for the negation reaches isolated points
                 point = point.changed({})
                 goals = [node(op.NOT, self.claim), *self.sampler.finite]
-                if Repair(self.judge, self.sampler.domains, point, (), k, work=_WORK // 20).make_true(goals):
+                if Repair(self.judge, self.sampler.domains, point, (), k, work=SMALL_REPAIR).make_true(goals):
                     self._visit(point)
 
     def _cells(self, point: Point, integer: bool) -> list[Cell]:
@@ -120,7 +127,7 @@ class Explorer:
                     for x in (nearest[cell] + size, nearest[cell] - size):
                         if x in self.sampler.domain(cell):
                             self._visit(self.sampler.moved(start, {cell: x}))
-                if self.judge.work - before > _WORK // 8:  # it is the length of a sum
+                if self.judge.work - before > _WORK // 16:  # it is the length of a sum
                     break
 
     def _guards(self, point: Point) -> list[fmpq | None]:
@@ -169,23 +176,40 @@ class Explorer:
                 point = self._random.choice(reached) if reached else point
 
     def _descend(self) -> None:
+        # The least margin may lie on the edge of a curved region, where no single cell can move.
+        edges = [node(op.EQ, *h.args) for h in self.sampler.finite if h.op & (op.LE | op.GE)]
         for start in self._starts:
             cells = self._cells(start, integer=False)
             for target in self._targets:
-                point = start
-                for _ in range(3 if len(cells) > 1 else 1):
-                    before = {cell: point.values[cell] for cell in cells}
-                    for cell in cells:
-                        grid = [point.values[cell], *self.sampler.domain(cell).grid()]
-                        point = self._line(point, target, {cell: ZERO}, {cell: ONE}, grid)
-                    stride = {cell: point.values[cell] - x for cell, x in before.items()}
-                    if len(cells) < 2 or not any(stride.values()):
-                        break
-                    point = self._line(point, target, before, stride, _STRIDES)  # follows a narrow valley
+                for edge in (None, *edges[:2]) if len(cells) > 1 else (None,):
+                    self._sweep(start, cells, target, [edge] if edge else [])
             if len(cells) < 2 and len(start.values) == len(cells):
                 return  # the one line has been searched
 
-    def _line(self, point: Point, target: Term, start: Changes, direction: Changes, grid: list[fmpq]) -> Point:
-        """The point of the line at which the comparison holds by least."""
-        found = minimise(lambda t: self._margin(self.sampler.moved(point, along(start, direction, t)), target), grid)
-        return (self.sampler.moved(point, along(start, direction, found[1])) if found else None) or point
+    def _sweep(self, point: Point, cells: list[Cell], target: Term, edges: list[Term]) -> None:
+        """Minimise in each cell in turn, and then along the way that this has led, which follows a narrow valley."""
+        for _ in range(3):
+            before = {cell: point.values[cell] for cell in cells}
+            for cell in cells:
+                grid = [point.values[cell], *self.sampler.domain(cell).grid()]
+                point = self._lowest(point, target, edges, {cell: ZERO}, {cell: ONE}, grid)
+            stride = {cell: point.values[cell] - x for cell, x in before.items()}
+            if len(cells) < 2 or not any(stride.values()):
+                return
+            point = self._lowest(point, target, edges, before, stride, _STRIDES)
+
+    def _lowest(
+        self, point: Point, target: Term, edges: list[Term], start: Changes, direction: Changes, grid: list[fmpq]
+    ) -> Point:
+        """The point of a line, bent to fit the hypotheses, at which the comparison holds by least."""
+
+        def place(t: fmpq) -> Point | None:
+            changes = along(start, direction, t)
+            if not edges and not self._curved:
+                return self.sampler.moved(point, changes)
+            moved = point.changed(changes)
+            repair = Repair(self.judge, self.sampler.domains, moved, work=2 * SMALL_REPAIR)
+            return moved if repair.make_true([*edges, *self.sampler.finite]) else None
+
+        found = minimise(lambda t: self._margin(place(t), target), grid)
+        return (place(found[1]) if found else None) or point

@@ -8,14 +8,60 @@ from flint import arb, ctx, fmpq
 
 from symneuron.errors import OutOfTime, TooLarge
 from symneuron.refute import Evaluator, Point, Undecided, Undefined, evaluate
+from symneuron.refute.program import DEEPEST_BINDERS
 from symneuron.terms import make, op
 from symneuron.terms.build import INFINITY, PI, symbol
 from symneuron.terms.clock import time_limit
 from tests.refute.core import (
-    A, absolute, always, at, both, cases, d, delta, determinant, either, eq, exp, factorial, floor, forall, ge, greatest,
-    gt, i, implies, integer, integral, inverse, j, k, le, limit, log, lt, maximum, n, ne, otherwise, p, plus, power,
-    product, relu, sigmoid, sin, sqrt, t, tanh, term, total, w, x, y,
-)  # fmt: skip
+    A,
+    absolute,
+    always,
+    at,
+    both,
+    cases,
+    d,
+    delta,
+    determinant,
+    either,
+    eq,
+    exp,
+    factorial,
+    floor,
+    forall,
+    ge,
+    greatest,
+    gt,
+    i,
+    implies,
+    integer,
+    integral,
+    inverse,
+    j,
+    k,
+    le,
+    limit,
+    log,
+    lt,
+    maximum,
+    n,
+    ne,
+    otherwise,
+    p,
+    plus,
+    power,
+    product,
+    relu,
+    sigmoid,
+    sin,
+    sqrt,
+    t,
+    tanh,
+    term,
+    total,
+    w,
+    x,
+    y,
+)
 
 PARAMETRIC = cases(x, eq(i, j), *otherwise(1))  # the matrix [[x, 1], [1, x]]
 
@@ -207,7 +253,7 @@ def test_one_ball_given_twice_is_two_numbers():
 )
 def test_integrals(expression, expected):
     value = evaluate(expression, {}, 128)
-    assert value.contains(expected) and value.rad() < 1e-6
+    assert value.contains(expected) and value.rad() < 1e-4
 
 
 @pytest.mark.parametrize(
@@ -256,6 +302,8 @@ def test_limits():
     nested = x
     for depth in range(200):
         nested = total(nested, symbol(f"i{depth}"), 1, 1)
+        if depth == DEEPEST_BINDERS - 1:
+            assert evaluate(nested, {x: 1}) == 1
     with pytest.raises(TooLarge, match="nested"):
         evaluate(nested, {x: 1})
     with time_limit(-1), pytest.raises(OutOfTime):

@@ -1,6 +1,7 @@
 """The search meets hypotheses by construction, finds thin faults, and reports them plainly."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
@@ -9,10 +10,64 @@ from symneuron.refute import Search, evaluate
 from symneuron.terms import make, op
 from symneuron.terms.build import PI, symbol
 from tests.refute.core import (
-    A, B, a, absolute, always, at, b, c, call, cases, d, delta, determinant, either, eq, exp, f, factorial, floor,
-    forall, g, ge, gt, i, implies, integer, integral, inverse, j, k, le, limit, log, lt, m, maximum, minimum, n, natural, ne,
-    otherwise, p, plus, power, q, relu, sigmoid, sin, sqrt, t, tanh, term, total, w, x, y, z,
-)  # fmt: skip
+    A,
+    B,
+    a,
+    absolute,
+    always,
+    at,
+    b,
+    c,
+    call,
+    cases,
+    d,
+    delta,
+    determinant,
+    either,
+    eq,
+    exp,
+    f,
+    factorial,
+    floor,
+    forall,
+    g,
+    ge,
+    gt,
+    i,
+    implies,
+    integer,
+    integral,
+    inverse,
+    j,
+    k,
+    le,
+    limit,
+    log,
+    lt,
+    m,
+    maximum,
+    minimum,
+    n,
+    natural,
+    ne,
+    otherwise,
+    p,
+    plus,
+    power,
+    q,
+    relu,
+    sigmoid,
+    sin,
+    sqrt,
+    t,
+    tanh,
+    term,
+    total,
+    w,
+    x,
+    y,
+    z,
+)
 
 
 def searched(claim, hypotheses=(), deep=True, **rest):
@@ -46,7 +101,7 @@ NODES = [symbol(f"x_{index}") for index in range(30)]
 HYPOTHESES = {
     "chain": ([lt(0, a), lt(a, b), lt(b, c), lt(c, 1)], lt(c, a)),
     "reversed chain": ([gt(a, b), gt(b, c), gt(c, x), gt(x, y)], lt(a, y)),
-    "long chain": ([lt(u, v) for u, v in zip(NODES, NODES[1:], strict=False)], lt(NODES[-1], NODES[0] + 1)),
+    "long chain": ([lt(u, v) for u, v in pairwise(NODES)], lt(NODES[-1], NODES[0] + 1)),
     "indices": ([*ENTRY, lt(i, j)], eq(at(w, i), at(w, j))),
     "narrow": ([gt(x, 1000), lt(x, "1000.001")], lt(x, 0)),
     "irrational bounds": ([gt(x, PI), lt(x, sqrt(10))], lt(x, 0)),
@@ -228,6 +283,16 @@ def test_entries_and_functions_are_named():
     }
     found = searched(eq(d(call(f, 2 * x)), prime(f, 2 * x))).counterexample.named()
     assert found["f"] in ("t ↦ t", "t ↦ t^2", "t ↦ t^3")
+
+
+def test_symbols_that_were_never_read_are_named_too():
+    claim = gt(total(total(y * at(symbol("{x}"), j), j, 1, i), i, 1, 0) + at(symbol("{x}"), 1), x)
+    assert searched(claim).counterexample.named() == {"x": 0, "x_1": 0, "y": 0}
+
+
+def test_a_bound_on_some_entries_leaves_the_others_free():
+    hypotheses = (*SIZE, each(gt(at(w, i), 0), i), eq(at(w, 0), 0))
+    assert Search(Problem(ge(SQUARES, 0), hypotheses)).find_witness().named()["w_0"] == 0
 
 
 def test_doubts_bind_counterexamples_but_not_witnesses():
