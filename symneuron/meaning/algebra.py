@@ -201,6 +201,8 @@ def of_array(frame: Frame, t: Term) -> Value:
         a = arrays.literal(len(t.args), 1, [scalar(frame, arg) for arg in t.args])
     else:
         operand = t.args[0]
+        if t.data == "softmax" and operand.op == op.INDEX and not isinstance(frame.value(operand), Array):
+            raise Unsupported(f"{text(t)} needs a whole vector; write softmax(z)_i for one entry")
         if t.data in ("softmax", "logsumexp") and operand.op == op.ADD and not isinstance(frame.value(operand), Array):
             expect_array(frame, operand.args[0])  # the rest may be a scalar shift
         a = sized(t, expect_array(frame, operand, 2 if t.data in ("tr", "det") and operand.op == op.SYMBOL else None))

@@ -11,7 +11,8 @@ from symneuron.terms.build import TRUE
 from symneuron.terms.walk import free_symbols, postorder
 
 INEQUALITIES = op.LT | op.LE | op.GT | op.GE
-SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "L", "T", "D")
+SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "D")
+_LAST_LETTERS = (*SIZE_LETTERS, "L", "T")  # the last layer and step, but also a loss and a temperature
 
 
 def conjuncts(statements: Iterable[Term]) -> list[Term]:
@@ -58,7 +59,8 @@ class Equation:
     @cached_property
     def needs(self) -> list[Term]:
         """The symbols of the body that the left side does not bind."""
-        return [s for s in self.symbols if s not in self.labels and s not in self.parameters]
+        own = free_symbols(*self.labels, *self.parameters) if self.labels + self.parameters else {}
+        return [s for s in self.symbols if s not in own]
 
 
 def _unwrapped(statement: Term) -> Iterator[tuple[Term, tuple[Term, ...], tuple[Term, ...]]]:
@@ -207,7 +209,7 @@ class Givens:
         for t in postorder(*self._claim, *self.statements, having=op.RANGED | op.SET):
             ends += t.args[2:] if t.op & op.RANGED else shape_in(t)
         for low, high in [ascending(t) for t in self.statements if t.op & INEQUALITIES]:
-            ends += [s for s in free_symbols(high) if s.data in SIZE_LETTERS and low.op == op.SYMBOL]
+            ends += [s for s in free_symbols(high) if s.data in _LAST_LETTERS and low.op == op.SYMBOL]
         free = free_symbols(*self._claim, *self.statements) if ends else {}
         return {s: None for s in free_symbols(*ends) if s in free}
 

@@ -90,6 +90,8 @@ def _doubt_other_values(frame: Frame, statement: Term, running: list[Term]) -> N
     elsewhere = {t.args[0] for t in givens.uses if t.args not in places}
     elsewhere.update(s for s in context.survey.lone if label_count(frame, s) == 0)
     elsewhere.update(t.args[0] for t in own if any(s in givens.bound for s in free_symbols(*t.args[1:])))
+    if any(t.mask & (op.PARTIAL | op.DERIVATIVE) for t in context.survey.roots) or any(t.data for t in givens.uses):
+        elsewhere.update(t.args[0] for t in own if t.op == op.APPLY)  # a derivative looks around its point
     open_places = [t for t in own if t.args[0] in elsewhere and (t.op == op.INDEX or t.args[0] not in givens.defined)]
     fixed = (running, givens.counts, givens.defined, context.shapes, {t.args[0] for t in own})
     free = free_symbols(statement)

@@ -11,6 +11,7 @@ from symneuron.terms.functions import OF_ARRAYS
 
 FUNCTIONS = op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.RELU | op.ABS | op.CALL
 _SHAPE_OF_FIRST = FUNCTIONS | op.NEG | op.DIV | op.POW | op.SUM | op.OVER | op.MAX | op.MIN
+_COUNTS = ("n", "N", "T")
 _CONSTANTS = ("c", "\\epsilon", "\\varepsilon")
 
 
@@ -74,7 +75,7 @@ def _unmarked(frame: Frame, t: Term) -> list[Term]:
     """Like `_undeclared`, on weaker evidence. An author who writes arrays in bold means scalars by the rest."""
     if any(map(is_bold, frame.context.survey.lone)):
         return []
-    return [u for u in _undeclared(frame, t) if not frame.context.givens.is_compared(u)]
+    return [u for u in _undeclared(frame, t) if u.data not in _COUNTS and not frame.context.givens.is_compared(u)]
 
 
 def beside_array(frame: Frame, t: Term, other: Array) -> None:

@@ -8,7 +8,7 @@ from symneuron.meaning import hypotheses
 from symneuron.meaning.algebra import scalar, sized
 from symneuron.meaning.arrays import COLUMN, ROW, entry_of, shape_of
 from symneuron.meaning.frame import Context, Frame, Guesses, ReadAgain
-from symneuron.meaning.givens import Declaration, Givens, conjuncts
+from symneuron.meaning.givens import Declaration, Givens, conjuncts, subscript_letters
 from symneuron.meaning.lowering import lower
 from symneuron.meaning.names import (
     FILLED,
@@ -21,6 +21,7 @@ from symneuron.meaning.names import (
     separate,
 )
 from symneuron.meaning.problem import Formula, Problem
+from symneuron.meaning.sizes import Sizes
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
 from symneuron.terms.build import ONE, symbol
@@ -84,6 +85,7 @@ def _settle(subject: Term, given: Sequence[Term], read: Callable[[Frame, Term], 
             complaints = frame.context.complaints
             result = read(frame, claim)
         except ReadAgain:
+            guesses.sizes, guesses.summed = Sizes(), {}
             continue
         except RecursionError:
             raise TooLarge("sums, definitions or products of arrays are nested too deeply") from None
@@ -111,24 +113,27 @@ def _opened(claim: Term, given: Sequence[Term]) -> tuple[Term, list[Term]]:
     while claim.op & (op.IMPLIES | op.FORALL):
         if claim.op == op.IMPLIES:
             premises.append(claim.args[0])
-        elif len(claim.args) > 2 or claim.args[1] in free_symbols(*premises) or _is_fixed(claim.args[1], given):
+        elif len(claim.args) > 2 or claim.args[1] in free_symbols(*premises):
             break
+        elif narrowing := _narrowing(claim, given):
+            raise Unsupported(f"it is not clear whether ∀{text(claim.args[1])} is limited by {text(narrowing)}")
         claim = claim.args[claim.op == op.IMPLIES]
     return claim, premises
 
 
-def _is_fixed(variable: Term, given: Sequence[Term]) -> bool:
-    """Whether a given would narrow a ∀ over this variable by more than a range, were the ∀ dropped."""
-    return any(
-        (t.op & (op.EQ | op.DEFINE) and variable in t.args)
-        or (
-            t.op == op.EQ
-            and not t.mask & (op.INDEX | op.APPLY)
-            and t.args[0].op != op.SYMBOL
-            and variable in free_symbols(t)
-        )
-        for t in conjuncts(given)
-    )
+def _narrowing(claim: Term, given: Sequence[Term]) -> Term | None:
+    """A given that restricts the variable of this ∀, other than by a shape or the range of a subscript."""
+    body, variable = claim.args
+    is_subscript = variable in subscript_letters(body)
+    for t in conjuncts(given):
+        if t.op & (op.EQ | op.DEFINE):
+            left = t.args[0]
+            narrows = left is variable or not left.op & (op.SYMBOL | op.INDEX | op.APPLY)
+        else:
+            narrows = not (t.op == op.IN and t.args[1].data == "R")
+        if narrows and variable in free_symbols(t) and not (is_subscript and t.op != op.EQ):
+            return t
+    return None
 
 
 def _prepare(survey: Survey, origins: dict[Term, tuple[Term, int]], guesses: Guesses) -> tuple[Frame, Term]:

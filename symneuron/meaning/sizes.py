@@ -7,6 +7,7 @@ from flint import fmpq
 from symneuron.meaning.arrays import ANY
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import ONE, ZERO, symbol
+from symneuron.terms.clock import check_time
 
 
 def linear(t: Term) -> dict[Term, fmpq]:
@@ -14,6 +15,7 @@ def linear(t: Term) -> dict[Term, fmpq]:
     form: dict[Term, fmpq] = {}
     pending = [(t, fmpq(1))]
     while pending:
+        check_time()
         u, factor = pending.pop()
         if u.op == op.ADD:
             pending += [(arg, factor) for arg in u.args]

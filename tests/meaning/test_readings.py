@@ -119,7 +119,9 @@ TRUE = [
     rf"x A x^T = 27; A = \begin{{pmatrix}} 1 & 2 \\ 3 & 4 \end{{pmatrix}}; x = {PAIR}",
     rf"x \ne x + 1; {VEC}",
     rf"\|x\| > 0; x \ne 0; {VEC}",
+    r"N X^T X = X^T X N",
     # hypotheses about all entries
+    r"x_2 = 5; x_1 = 2; x_{t+1} = x_t + 3; 0 \le t \le 3",
     r"\sum_{i=1}^n p_i > 0; p_i > 0; n \ge 1",
     r"\sum_i y_i^2 = \sum_i y_i; y_i \in \{0, 1\}",
     r"x_1 < x_3; x_{i-1} < x_i; 2 \le i \le 3",
@@ -163,6 +165,7 @@ FALSE = [
 
 # Neither provable nor refutable: the answer turns on what the author meant.
 DOUBTFUL = [
+    r"f'(x) = 0; f(x) = c",
     r"\frac1n \sum_i (x_i - \mu) = \frac1n \sum_i x_i - \mu",
     r"\det(2A) = 2^n \det(A)",
     r"p_i + p_j > 0; p_i > 0",
@@ -174,6 +177,8 @@ DOUBTFUL = [
 ]
 
 UNSUPPORTED = [
+    r"\forall x: x > 0; x > 0",
+    r"\mathrm{softmax}(z_i) > 0",
     rf"\frac{{\partial z^{{(l)}}}}{{\partial w^{{(l-1)}}}} = 0; {LAYERS}",
     rf"\frac{{\partial z^{{(l)}}}}{{\partial z^{{(l-1)}}}} = 0; {LAYERS}",
     r"\frac{dy}{dx} = 0",
