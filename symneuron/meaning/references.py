@@ -41,6 +41,8 @@ def _sizes(frame: Frame, name: Term, labels: tuple[Term, ...]) -> tuple[Term, ..
     context = frame.context
     declaration = context.givens.declared.get(name)
     if declaration and declaration.sizes:
+        if name in declaration.sizes:
+            raise ShapeError(f"{text(name)} is declared with itself as a size; use another letter for the size")
         letters = {s: label for s, label in zip(declaration.labels, labels, strict=True) if s.op == op.SYMBOL}
         inner = frame.given(letters) if letters else frame
         sizes = tuple(subscripts.size(inner, t) for t in declaration.sizes)
@@ -179,7 +181,7 @@ def _unfold(frame: Frame, e: Equation, letters: Mapping[Term, Value], arguments:
     values = dict(letters)
     if arguments is not None:
         if len(arguments) != len(e.parameters):
-            raise Unsupported(f"{text(e.name)} takes {len(e.parameters)} arguments, not {len(arguments)}")
+            raise Unsupported(f"{text(e.name)} is defined with different numbers of arguments")
         values.update(zip(e.parameters, arguments, strict=True))
     if values:
         for letter, value in values.items():
@@ -308,6 +310,8 @@ def apply(frame: Frame, t: Term) -> Value:
     e = next(givens.definitions(name), None)
     if e and not e.parameters:
         raise Unsupported(f"{text(name)} is defined without arguments; write {text(name)} \\cdot (...) for a product")
+    if e and len(e.parameters) != len(t.args) - 1:
+        raise Unsupported(f"{text(t)} does not have the arguments of {text(e.statement.args[0])}")
     arguments = arguments_of(frame, e, t) if e else [frame.value(arg) for arg in t.args[1:]]
     shaped = any(isinstance(a, Array) for a in arguments)
     if e and not t.data and not (shaped and _acts_on_entries(frame, e)):

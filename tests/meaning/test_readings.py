@@ -90,6 +90,7 @@ TRUE = [
     rf"\frac{{\partial z^{{(l)}}}}{{\partial w^{{(l)}}}} = a^{{(l-1)}}; {LAYERS}",
     rf"\frac{{\partial z^{{(l+1)}}}}{{\partial z^{{(l)}}}} = w^{{(l+1)}} \sigma'(z^{{(l)}}); {LAYERS}",
     # arrays
+    rf"\mathbf{{1}}^T x = \sum_i x_i; {VEC}",
     rf"\mathrm{{ReLU}}(x) = x \odot \mathbb{{1}}[x > 0]; {VEC}",
     rf"|x| = \begin{{cases}} x & x \ge 0 \\ -x & \text{{otherwise}} \end{{cases}}; {VEC}",
     rf"x_i^2 \le \|x\|^2; {VEC}",
@@ -177,6 +178,7 @@ DOUBTFUL = [
 ]
 
 UNSUPPORTED = [
+    "f'(x) = 1; f(x, y) = x y",
     r"\forall x: x > 0; x > 0",
     r"\mathrm{softmax}(z_i) > 0",
     rf"\frac{{\partial z^{{(l)}}}}{{\partial w^{{(l-1)}}}} = 0; {LAYERS}",
@@ -205,6 +207,7 @@ UNSUPPORTED = [
 ]
 
 MISMATCHED = [
+    (r"n = 0; n \in \mathbb{R}^n", "itself as a size"),
     (rf"W^T x = y; {WIDE}; {VEC}", r"\(n × m\) by x \(n × 1\); did you mean W, without the transpose"),
     (rf"x y = y x; {VEC}", "transpose one of them"),
     (rf"x + y^T = x; {VEC}", r"cannot add x \(n × 1\) and .* \(1 × n\)"),
