@@ -9,6 +9,7 @@ from symneuron.notation import Reading, read
 from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import make, op
 from symneuron.terms.clock import time_limit
+from symneuron.terms.collector import rare_collections
 from symneuron.verdict import Verdict
 
 
@@ -28,7 +29,7 @@ def verify(claim: object, given: Iterable[object] | None = (), timeout: float = 
         raise SymneuronError(f"timeout is {timeout!r}: give a positive number of seconds")
     reading = Reading(make(op.FOREIGN, (), r"\text{(not read)}"))
     try:
-        with time_limit(timeout):
+        with time_limit(timeout), rare_collections():
             reading = read(claim, () if given is None else given)
             outcome = decide(problem(reading.claim, reading.given))
     except OutOfTime:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from flint import fmpq
 
-from symneuron.kernel.polynomial import rational_power
+from symneuron.kernel.polynomial import checked, rational_power
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, TRUE, ZERO, all_of, any_of, is_infinite, node
 from symneuron.terms.walk import bound_by, depends_on, fold, postorder, substitute
@@ -37,7 +37,7 @@ def _arithmetic(t: Term, parts: list[fmpq | None]) -> fmpq | None:
         case op.MUL:
             product = fmpq(1)
             for value in values:
-                product *= rational_power(value, 1)
+                product *= checked(value)
             return product
         case op.DIV:
             return values[0] / values[1] if values[1] else None

@@ -65,6 +65,8 @@ def minus(p: Poly, q: Poly) -> Poly:
 def merge(a: Monomial, b: Monomial) -> Monomial:
     if not a or not b or a[-1][0] < b[0][0]:
         return a + b
+    if b[-1][0] < a[0][0]:
+        return b + a
     exponents = dict(a)
     for atom, e in b:
         if atom not in exponents or (e := whole(exponents[atom] + e)):
@@ -79,7 +81,14 @@ def raised(m: Monomial, power: Exponent) -> Monomial:
 
 
 def bits(c: fmpq) -> int:
-    return max(c.numerator.bit_length(), c.denominator.bit_length())
+    return int(c.height_bits())
+
+
+def checked(c: fmpq) -> fmpq:
+    """FLINT cannot be interrupted, so a number is measured before it is multiplied."""
+    if bits(c) > MOST_BITS:
+        raise Overgrown
+    return c
 
 
 def rational_power(c: fmpq, n: int) -> fmpq:
@@ -95,8 +104,9 @@ def times(p: Poly, q: Poly) -> Poly:
         p, q = q, p
     if len(p) == 1:
         ((a, c),) = p.items()
-        if bits(c) > MOST_BITS:
-            raise Overgrown
+        if c is UNIT:
+            return {merge(a, b): d for b, d in q.items()}
+        checked(c)
         return {merge(a, b): c * d for b, d in q.items()}
     if len(p) * len(q) > MOST_PRODUCTS:
         raise Overgrown

@@ -88,7 +88,8 @@ def evident(goal: Goal) -> Reduction:
 
 
 def regroup(goal: Goal) -> Reduction:
-    require(goal.claim.op == op.EQ and same(*sides(goal)), "the sides differ as they are grouped")
+    equations = [h for h in goal.hypotheses if h.op == op.EQ and not h.mask & (op.LIMIT | op.INFINITY)]
+    require(goal.claim.op == op.EQ and same(*sides(goal), equations[:4]), "the sides differ as they are grouped")
     return _reduces("regroup", goal, [], "the two sides have the same terms and factors")
 
 

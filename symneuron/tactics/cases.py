@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from symneuron.kernel import Goal
 from symneuron.kernel.context import Context
-from symneuron.kernel.signs import NONZERO, ZERO_SIGN
+from symneuron.kernel.signs import NONZERO
 from symneuron.terms import Term, op
 from symneuron.terms.build import MINUS_ONE, ZERO, is_infinite, node
 from symneuron.terms.walk import exceeds, free_symbols, postorder
@@ -45,8 +45,8 @@ def _of_atom(context: Context, t: Term) -> Iterator[Term]:
         yield node(op.EQ, *t.args)
     elif t.op == op.CASES:
         yield from undecided(context, t.args[1])
-    elif t.op == op.POW and t.args[1].op != op.NUMBER:
-        yield from _of_power(context, t)
+    elif t.op == op.POW and t.args[1].op != op.NUMBER and u is not MINUS_ONE:
+        yield node(op.GT if context.sign_of(u) & NONZERO == NONZERO else op.EQ, u, ZERO)
     elif t.op & op.RANGED and not any(map(is_infinite, t.args[2:])):
         yield from _under_sum(context, t)
 
@@ -62,15 +62,6 @@ def undecided(context: Context, s: Term) -> Iterator[Term]:
             yield from undecided(context, part)
     elif s.op != op.DEFINED:
         yield s
-
-
-def _of_power(context: Context, t: Term) -> Iterator[Term]:
-    base = t.args[0]
-    if base is MINUS_ONE:
-        yield node(op.GT, t, ZERO)
-    else:
-        s = context.sign_of(base)
-        yield node(op.GT if s & NONZERO == NONZERO or not s & ZERO_SIGN else op.EQ, base, ZERO)
 
 
 def _under_sum(context: Context, t: Term) -> Iterator[Term]:
@@ -99,12 +90,10 @@ def in_hypotheses(goal: Goal, t: Term) -> list[Term]:
     return found
 
 
-def integer_factors(context: Context, t: Term) -> list[Term]:
-    """For a product, whether each factor that is an integer of unknown sign is positive."""
+def on_integers(context: Context, t: Term) -> list[Term]:
+    """Whether an exponent of -1 is even, and the signs of integer factors. Either would spoil an induction."""
+    parities = [u for u in postorder(t, having=op.POW, closed=op.BINDERS | op.CASES) if u.args[:1] == (MINUS_ONE,)]
     _, m = context.atoms.factors(context.normal(t))
     factors = [context.atoms.inside(atom) for atom, _ in m if len(m) > 1]
-    return [
-        node(op.GT, context.term(p), ZERO)
-        for p in factors
-        if context.is_integer(p) and context.sign(p) & NONZERO == NONZERO
-    ]
+    wholes = [context.term(p) for p in factors if context.is_integer(p)]
+    return [node(op.GT, u, ZERO) for u in (*parities, *wholes) if context.sign_of(u) & NONZERO == NONZERO]

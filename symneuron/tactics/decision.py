@@ -85,10 +85,11 @@ class _Contest:
         prover = Prover(0)
         if step := prover.by_procedure(goal):
             return self._proved(step, [])
+        if not prover.hints and exceeds(goal.claim, LARGE) and (step := prover.unexpanded(goal)):
+            return self._proved(step, provisos(goal))
         search = self.search
         self._follow(prover)
-        if search.counterexample is None and not exceeds(goal.claim, LARGE):
-            search.probe(_FIRST_PROBES)
+        search.probe(_FIRST_PROBES)  # they refute most false claims, for less than it costs to expand them
         for round_, (depth, fuel) in enumerate(_EFFORTS[:patience]):
             if search.counterexample is not None:
                 break
@@ -98,7 +99,7 @@ class _Contest:
             if round_ == 0:
                 search.probe(_MORE_PROBES)
             self._follow(prover)
-            if round_ and search.counterexample is None:
+            if round_:
                 search.deepen()
         if search.counterexample is not None:
             return Outcome(counterexample=search.counterexample)

@@ -17,13 +17,13 @@ from symneuron.refute import Search
 from symneuron.tactics import cases, equations, inequalities, summation
 from symneuron.tactics.primitives import Adviser
 from symneuron.terms import Term, op
-from symneuron.terms.build import is_infinite
+from symneuron.terms.build import TWO, is_infinite
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import exceeds, postorder
 
 Tactic = Callable[[Goal, int], Step | None]
 
-LARGE = 60  # nodes; beyond this, a claim is tried unexpanded first
+LARGE = 24  # nodes; beyond this, a claim is tried unexpanded first
 _FEW_CASES = 3  # up to this many kinks, a proof by cases reads better than a decision procedure's word
 _QUICK, _THOROUGH = 30_000, 400_000  # Z3's units of work
 _PROBES = 16
@@ -83,6 +83,14 @@ class Prover:
                     return step
         return None
 
+    def unexpanded(self, goal: Goal, depth: int = 0) -> Step | None:
+        """Match the two sides of a large equation as they stand, which needs no side condition."""
+        if goal.claim.op != op.EQ:
+            return None
+        if goal.claim.mask & op.DERIVATIVE and not depth:
+            return self.apply(partial(rules.differentiate, goal), 1, self.unexpanded)
+        return self.apply(partial(rules.regroup, goal), 0)
+
     def prove(self, goal: Goal, depth: int) -> Step | None:
         check_time()
         self.fuel -= 1
@@ -121,12 +129,8 @@ class Prover:
             reduction = rules.differentiate(goal)
             (result,) = reduction.subgoals
             if result.claim is not goal.claim or not set(goal.hypotheses).issuperset(result.hypotheses):
-                return self._close(reduction, depth, self._unexpanded)
-        return self._unexpanded(goal, depth)
-
-    def _unexpanded(self, goal: Goal, depth: int) -> Step | None:
-        large = goal.claim.op == op.EQ and exceeds(goal.claim, LARGE)
-        return (large and self.apply(partial(rules.regroup, goal), depth)) or self.by_cases(goal, depth)
+                return self._close(reduction, depth, self.by_cases)
+        return self.by_cases(goal, depth)
 
     def by_cases(self, goal: Goal, depth: int) -> Step | None:
         check_time()
@@ -181,25 +185,23 @@ class Prover:
         if indexed and ordering:
             yield partial(summation.by_largest_term, self, goal, gap, depth)
         if goal.context.integers:
-            yield partial(self._by_factor, goal, gap, depth - 1)
             yield partial(summation.by_induction, self, goal, gap, depth - 1)
+            for case in cases.on_integers(goal.context, gap)[:1]:
+                yield partial(self.attempt, partial(rules.split, goal, case), depth)
         if transcendental:
             yield partial(inequalities.by_derivative, self, goal, depth)
         if transcendental and ordering:
             yield partial(inequalities.by_boxes, self, goal, depth)
-
-    def _by_factor(self, goal: Goal, gap: Term, depth: int) -> Step | None:
-        """Z3 is asked about real numbers, and so misses that no integer lies between two roots."""
-        signs = cases.integer_factors(goal.context, gap)
-        return self.attempt(partial(rules.split, goal, signs[0]), depth + 1) if signs else None
 
 
 def _adds_something(goal: Goal, condition: Term) -> bool:
     """That a sum of squares is not negative is evident now, but not once it is expanded."""
     if condition in goal.hypotheses:
         return False
-    expandable = [t for t in postorder(condition, having=op.POW) if t.op == op.POW and t.args[0].op == op.ADD]
-    return bool(expandable and not exceeds(condition, LARGE)) or not goal.context.holds(condition)
+    expandable = [
+        t for t in postorder(condition, having=op.POW) if t.op == op.POW and t.args[0].op == op.ADD and t.args[1] is TWO
+    ]
+    return bool(expandable and not exceeds(condition, 4 * LARGE)) or not goal.context.holds(condition)
 
 
 def closing_move(goal: Goal) -> Reduction | None:
