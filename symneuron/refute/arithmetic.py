@@ -42,12 +42,21 @@ class Dual:
         return Dual(self.step, -self.value, -self.slope)
 
 
+class Parameter:
+    """Any natural number, or else any real number that is not negative."""
+
+    __slots__ = ("whole",)
+
+    def __init__(self, whole: bool) -> None:
+        self.whole = whole
+
+
 class Ray:
-    """start + Σ slope·t, for all natural numbers t at once: the far end of a quantifier over the integers."""
+    """start + Σ slope·t, for all values of the parameters t at once: the unbounded part of a quantifier."""
 
     __slots__ = ("slopes", "start")
 
-    def __init__(self, start: fmpq, slopes: dict[object, fmpq]) -> None:
+    def __init__(self, start: fmpq, slopes: dict[Parameter, fmpq]) -> None:
         self.start, self.slopes = start, slopes
 
     def __neg__(self) -> Ray:
@@ -214,7 +223,7 @@ def is_integer(a: Value) -> Truth:
     if isinstance(a, arb):
         return a.is_integer() or (False if a.is_finite() and not a.contains_integer() else None)
     if isinstance(a, Ray):
-        return a.start.q == 1 if all(slope.q == 1 for slope in a.slopes.values()) else None
+        return a.start.q == 1 if all(t.whole and slope.q == 1 for t, slope in a.slopes.items()) else None
     if is_integer(a.value) is False:
         return False
     a.step.kinked = True

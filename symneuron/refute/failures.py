@@ -17,3 +17,7 @@ class Undecided(NoValue):
 
 class Imprecise(Undecided):
     """Undecided at this precision; more bits may settle it."""
+
+
+class TooLong(Undecided):
+    """Undecided within the work allowed; more may settle it."""

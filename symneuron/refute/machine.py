@@ -12,11 +12,11 @@ from symneuron.refute.arithmetic import (
     NULL,
     ONE,
     Dual,
+    Parameter,
     Ray,
     Step,
     Truth,
     Value,
-    any_real,
     certain,
     has_sign,
     integer,
@@ -27,7 +27,7 @@ from symneuron.refute.arithmetic import (
     total,
 )
 from symneuron.refute.elementary import greatest, least
-from symneuron.refute.failures import Imprecise, NoValue, Undecided, Undefined
+from symneuron.refute.failures import Imprecise, NoValue, TooLong, Undecided, Undefined
 from symneuron.refute.matrices import determinant_and_inverse
 from symneuron.refute.point import Point
 from symneuron.refute.program import Compiler, Instruction, Program, conjunction
@@ -172,7 +172,7 @@ class Machine:
     def _spend(self, work: int) -> None:
         work *= 3**self.level  # what a product of nested expansions costs
         if self.work + work > self.limit:
-            raise Undecided("too many terms to evaluate")
+            raise TooLong("too many terms to evaluate")
         self.work += work
         check_time()
 
@@ -273,7 +273,8 @@ class Machine:
 
     def _for_all_reals(self, at: Callable[[Value], Any], cost: int) -> Truth:
         self._spend(cost)
-        everywhere: Truth = need(at(any_real()))
+        line = Ray(fmpq(0), {Parameter(whole=False): ONE, Parameter(whole=False): -ONE})
+        everywhere: Truth = need(at(line))
         if everywhere is None:
             self._spend(7 * cost)
             if any(at(fmpq(k, 2)) is False for k in (0, 2, -2, 1, -1, 20, -20)):
@@ -294,7 +295,7 @@ class Machine:
         truths = self._each(at, int(first), int(last), cost)
         for bound, start, direction in ((low, first - 1, -ONE), (high, last + 1, ONE)):
             if isinstance(bound, float):
-                truths.append(need(at(Ray(fmpq(int(start)), {object(): direction}))))
+                truths.append(need(at(Ray(fmpq(int(start)), {Parameter(whole=True): direction}))))
         return conjunction(*truths)
 
 

@@ -1,6 +1,6 @@
 """The numbers that are proposed for the cells of the k-th point, before any hypothesis has its say."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from random import Random
 
@@ -13,7 +13,7 @@ def rationals(text: str) -> list[fmpq]:
     return [fmpq(word) for word in text.split()]
 
 
-# The first points take these in turn. The lists have prime lengths, so the rows of a matrix do not repeat.
+# The first points take these in turn.
 _FIRST_REALS = [
     rationals("-2 3 5 -1 4 3/2 2 -3 -5/2 1/2 -4 5/2 -3/2"),
     rationals("1/3 3/4 1/5 1/2 2/3 1/4 4/5 2/5 1/7 3/5 5/6"),
@@ -33,10 +33,22 @@ _LATER_REALS = [_SMALL, _MODERATE, _POSITIVE, _MODERATE, rationals("0 1 -1"), _W
 _LATER_INTEGERS = rationals("0 1 1 1 2 2 2 2 3 3 3 4 5 -1 -2")
 
 
+def _in_turn_then_shuffled(numbers: list[fmpq]) -> Iterator[fmpq]:
+    """Going round again would leave a large matrix with a low rank."""
+    yield from numbers
+    choice = Random(0).choice
+    while True:
+        yield choice(numbers)
+
+
 def proposer(k: int, marks: Sequence[fmpq] = ()) -> tuple[Callable[[], fmpq], Callable[[], fmpq], Callable[[], fmpq]]:
     """Endless supplies of reals, of sizes, and of subscripts. `marks` are numbers that the problem makes special."""
     if k < FIRST_POINTS:
-        return cycle(_FIRST_REALS[k]).__next__, cycle(_FIRST_SIZES[k]).__next__, cycle(_FIRST_INDICES[k]).__next__
+        return (
+            _in_turn_then_shuffled(_FIRST_REALS[k]).__next__,
+            cycle(_FIRST_SIZES[k]).__next__,
+            cycle(_FIRST_INDICES[k]).__next__,
+        )
     choice = Random(k).choice
     reals = [*marks, *_SMALL] if marks and k % 4 == 3 else _LATER_REALS[k % len(_LATER_REALS)]
     if k == UNIFORM_POINT:

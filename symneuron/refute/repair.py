@@ -77,6 +77,10 @@ class Repair:
             return True
         if self.judge.work > self._last_work:
             return False
+        if kind == op.FORALL and truth:  # over the reals: a few instances mostly fix the cells
+            mended = [self._mend(args[0], {**at, args[1]: fmpq(x)}, True) for x in (0, 1, -2)]
+            if not all(mended) or self.judge.outcome(t, self.point, at) is True:
+                return all(mended)
         if kind == op.NOT:
             return self._mend(args[0], at, not truth)
         if kind & (op.AND | op.OR):
@@ -122,9 +126,11 @@ class Repair:
         reads = self._reads(t, at)
         # The greater side is raised first, which settles a chain a < b < c in one pass; sizes and subscripts come last.
         cells = list(reads)[:: 1 if t.op & (op.GT | op.GE) else -1]
-        cells.sort(key=lambda cell: (self._domain(cell).integer, self._moves.get(cell, 0)))
+        absent = [cell for cell in cells if not reads[cell] and owner(cell) in self.judge.functions]  # keep the degree
+        cells.sort(key=lambda cell: (self._domain(cell).integer or cell in absent, self._moves.get(cell, 0)))
         here = {cell: reads[cell] for cell in cells}
-        proposals: Iterator[Changes] = ({cell: x} for x in _SPARE_VALUES for cell in cells[:_MOST_CELLS])
+        spare = [ZERO] if t.op == op.FORALL else _SPARE_VALUES
+        proposals: Iterator[Changes] = ({cell: x} for x in spare for cell in cells[:_MOST_CELLS])
         wanted = 0 if t.op not in SIGNS else SIGNS[t.op] if truth else ANY_SIGN & ~SIGNS[t.op]
         if wanted:
             aimed = (
@@ -152,12 +158,14 @@ class Repair:
 
     def _roots(self, gap: Gap, here: Changes) -> Iterator[Changes]:
         reals = self._reals(here)
+        # Scaling keeps signs, as probabilities need, and it keeps equal cells equal.
+        scaled = (root for root in roots_on_line(gap, reals, reals) if any(root.values()))
         if len(reals) > 1 and len(set(map(complexity, reals.values()))) == 1:
-            yield from roots_on_line(gap, reals, reals)  # equal cells stay equal
+            yield from scaled
         for count, (cell, x) in enumerate(list(here.items())[:_MOST_CELLS]):
             yield from roots_on_line(gap, {cell: x}, {cell: ONE})
             if count == 0 and len(reals) > 1:
-                yield from roots_on_line(gap, reals, reals)  # scaling keeps the signs, as probabilities need
+                yield from scaled
         if len(reals) > 1:
             yield from roots_on_chords(gap, reals)
             for x, cell in product((ZERO, ONE), list(reals)[:_MOST_CELLS]):  # where exp and ln are rational

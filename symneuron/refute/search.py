@@ -9,7 +9,7 @@ from flint import ctx, fmpq
 from symneuron.meaning.problem import Problem
 from symneuron.refute.counterexample import Counterexample
 from symneuron.refute.evaluator import MOST_BITS, is_open
-from symneuron.refute.failures import NoValue, Undefined
+from symneuron.refute.failures import NoValue, TooLong, Undefined
 from symneuron.refute.intermediate_values import irrational_witness
 from symneuron.refute.judge import Judge
 from symneuron.refute.machine import MOST_WORK, Values
@@ -110,6 +110,8 @@ class Search:
             outcome = self._examine(point)[self.problem.claim]
             if isinstance(outcome, Undefined) and sampler.mend_domain(point, k):
                 self._examine(point)
+            elif isinstance(outcome, TooLong) and k == 0:
+                self._examine_at_length(point)
             elif not self.witness and is_open(outcome) and k < FIRST_POINTS:
                 self._sharpen(point, MOST_BITS // 4)
 
@@ -132,14 +134,19 @@ class Search:
 
     def _sharpen_fully(self, point: Point) -> None:
         """Spare neither precision nor terms on one point."""
-        usual, self._judge.limit = self._judge.limit, MOST_WORK // 4
-        try:
+        outcome = self._examine_at_length(point)
+        if is_open(outcome):
             self._sharpen(point, MOST_BITS)
-        finally:
-            if not self.counterexample:
-                self._judge.limit = usual
         if self.counterexample:
             raise _Found
+
+    def _examine_at_length(self, point: Point) -> object:
+        usual, self._judge.limit = self._judge.limit, MOST_WORK
+        try:
+            return self._examine(point)[self.problem.claim]
+        finally:
+            if not self.counterexample:  # else shrinking needs as much
+                self._judge.limit = usual
 
     def _sharpen(self, point: Point, most_bits: int) -> None:
         bits = 4 * _BITS

@@ -17,6 +17,7 @@ from symneuron.terms import Term
 
 _PLAIN = rationals("0 1 -1 2 -2 3 -3 1/2 4 -1/2 -4 1/3 -1/3 5 -5 3/2 -3/2 1/4 10 -10 1/10")
 _WORK = 20_000
+_ARRAY_WORK = 300_000  # more, where sums over large arrays make each trial dear
 _FEW_CELLS = 8
 
 
@@ -35,7 +36,7 @@ class Shrinker:
     def run(self) -> None:
         start = self.judge.work
         self._try({})  # drops the cells that only the search has read
-        self._last_work += 10 * max(0, self.judge.work - start - self.judge.compiler.size)  # for large arrays
+        self._last_work += min(10 * max(0, self.judge.work - start - self.judge.compiler.size), _ARRAY_WORK)
         for size in self._sizes():
             self._shrink(size)
             self._start_afresh(size)

@@ -179,6 +179,7 @@ ALMOST_ZERO = sqrt(2) * sqrt(2) - 2
         integral(0 * log(t), t, -2, -1),
         integral(sqrt(t) ** 2, t, -1, 1),
         forall(lt(x, 100), x),
+        forall(integer(2 * x), x),
         INFINITY - INFINITY,
         x,
     ],
@@ -205,6 +206,8 @@ def test_no_answer_without_certainty(expression):
         (always(gt(i, 0), low=1), True),
         (always(lt(i, 50), low=1), False),
         (forall(gt(x * x, 0), x), False),
+        (forall(eq(2 * x, x + x), x), True),
+        (forall(integer(x), x), False),
     ],
 )
 def test_truths(statement, truth):

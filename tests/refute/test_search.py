@@ -127,6 +127,8 @@ HYPOTHESES = {
     "decreasing": ([integer(j), always(gt(at(w, i), at(w, i + 1)))], lt(at(w, j), at(w, j + 2))),
     "recurrence": ([*natural(n), GEOMETRIC], eq(at(w, n), a * n * at(w, 0))),
     "function values": ([eq(call(f, 0), 1), eq(call(f, 1), 5)], eq(call(f, 2), 9)),
+    "odd function": ([forall(eq(call(f, -t), -call(f, t)), t)], eq(call(f, x), 0)),
+    "inverse function": ([forall(eq(call(g, call(f, t)), t), t)], eq(prime(f, x), prime(g, x))),
     "increasing function": ([forall(gt(prime(f, t), 0), t), lt(x, y)], gt(call(f, x), call(f, y))),
 }
 
@@ -293,6 +295,11 @@ def test_symbols_that_were_never_read_are_named_too():
 def test_a_bound_on_some_entries_leaves_the_others_free():
     hypotheses = (*SIZE, each(gt(at(w, i), 0), i), eq(at(w, 0), 0))
     assert Search(Problem(ge(SQUARES, 0), hypotheses)).find_witness().named()["w_0"] == 0
+
+
+def test_large_matrices_of_full_rank_and_long_vectors_are_witnesses():
+    assert Search(Problem(eq(inverse(at(A, i, j), i, j, 30, 1, 1), 0))).find_witness()
+    assert Search(Problem(gt(1 / total(at(w, i) ** 2, i, 1, 20_000), 0))).find_witness()
 
 
 def test_doubts_bind_counterexamples_but_not_witnesses():
