@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -195,7 +194,7 @@ def _wrapped(value: Any, convention: _Convention) -> Any:
 
 
 def _real_array(returned: Any) -> NDArray[Any]:
-    if isinstance(returned, int | Fraction):  # Python's integers outgrow NumPy's
+    if isinstance(returned, int):  # Python's integers outgrow NumPy's
         returned = float(returned) if abs(returned) <= sys.float_info.max else math.inf if returned > 0 else -math.inf
     try:
         array = np.asarray(returned.detach() if hasattr(returned, "detach") else returned)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from symneuron.derivation.chain import listed
 from symneuron.errors import SymneuronError
 from symneuron.floats.batches import failure_in_batch, stacked
 from symneuron.floats.bound import Bound
@@ -18,7 +19,7 @@ from symneuron.floats.formats import Format, format_of
 from symneuron.floats.judge import Judge, Trial
 from symneuron.floats.landmarks import constants
 from symneuron.floats.report import Failure, Report
-from symneuron.floats.request import Request, listed
+from symneuron.floats.request import Request
 from symneuron.floats.search import Search, budget
 from symneuron.floats.sizes import PATTERNS
 from symneuron.floats.strategies import points, smallest
@@ -179,7 +180,18 @@ class _Check:
 def _failure(judge: Judge, trial: Trial, inputs: dict[str, Any], kind: str, found: Sequence[Range]) -> Failure:
     problem = str(trial.misbehaviour or "")
     index = () if problem else tuple(map(int, np.unravel_index(trial.entry, judge.target.shape)))
-    return Failure(inputs, index, trial.got, float(trial.exact), trial.ulps, trial.allowed, kind, problem, tuple(found))
+    return Failure(
+        inputs,
+        index,
+        trial.got,
+        float(trial.exact),
+        trial.ulps,
+        trial.allowed,
+        kind,
+        problem,
+        tuple(found),
+        trial.values,
+    )
 
 
 def _in_batch(judge: Judge, trial: Trial, batch: list[Trial]) -> Failure:

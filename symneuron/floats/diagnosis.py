@@ -37,8 +37,8 @@ def _is_rounding_of_something_larger(judge: Judge, trial: Trial) -> bool:
     size = max(1.0, *map(abs, trial.values), 0.0)
     with suppress(Undefined, Undecided):
         size = max(size, float(judge.references[trial.entry].terms(trial.values)))
-    roundings = abs(trial.got - float(trial.exact)) / (judge.form.eps * size)
-    return 1e-3 < roundings < 4 and abs(float(trial.exact)) < size / 4
+    roundings = abs(trial.got - float(trial.exact)) / judge.form.eps
+    return 1e-3 < roundings < 4 * size and abs(float(trial.exact)) < size / 4
 
 
 def kind_of(judge: Judge, trial: Trial) -> str:
@@ -53,8 +53,11 @@ def kind_of(judge: Judge, trial: Trial) -> str:
         return "overflow"
     if ("underflow" in flags and (lost or mended)) or any(0 < abs(x) < form.tiny for x in trial.values):
         return "underflow"
+    if not flags:  # only NumPy signals them, so for other libraries go by the size of the result
+        if math.isinf(trial.got):
+            return "overflow"
+        if mended is not False and 0 < abs(float(trial.exact)) < form.tiny / form.eps:
+            return "underflow"
     if mended:
         return "cancellation"
-    if not math.isfinite(trial.got):
-        return "overflow" if math.isinf(trial.got) and not flags else "wrong value"
     return "cancellation" if mended is None and _is_rounding_of_something_larger(judge, trial) else "wrong value"

@@ -54,6 +54,8 @@ class Proposals:
         extremes = [form.largest, form.largest / 2, math.sqrt(form.largest), form.least, form.tiny, 1]
         extremes += [math.sqrt(form.tiny) / 2, landmarks.exponents(form)[0] - 0.1]
         yield from self._combinations([0, *signed(extremes)], most // 2)
+        diagonal = [*landmarks.edges(form), *self.constants]
+        yield from (self.domain.near([x] * self.count) for x in self.random.sample(diagonal, min(len(diagonal), most)))
         if self._thresholds:
             yield from self._combinations([*PLAIN[:3], *self._windows, *self._thresholds], most // 2)
 
@@ -94,7 +96,7 @@ class Proposals:
         rest += landmarks.grid(self.form)
         for low, high in pieces[:4]:
             if high - low < scale.largest:
-                rest += [low + (high - low) * self.random.random() for _ in range(128 // len(pieces[:4]))]
+                rest += [low + (high - low) * self.random.random() for _ in range(most // 3 // len(pieces[:4]))]
 
         def allowed(places: list[float], count: int) -> list[float]:
             members = dict.fromkeys(map(scale.round, places))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symneuron.floats.calling import name_of
+from symneuron.floats.exact import Values
 from symneuron.floats.formats import Format
 from symneuron.floats.judge import Judge
 from symneuron.floats.stable import Suggestion, suggestion
@@ -40,6 +41,7 @@ class Failure:
     kind: str  # one of _MEANINGS, or "raises", "wrong shape" or "wrong type"
     problem: str  # what happened, if there was no result to compare
     ranges: tuple[Range, ...]
+    values: Values = field(repr=False)  # the inputs, entry by entry
 
 
 def _shown(form: Format, value: Any) -> str:
@@ -149,7 +151,7 @@ class Report:
         low, high = f"{part.low:.{digits}g}", f"{part.high:.{digits}g}"
         # An end that was rounded outwards is not itself in the range.
         above, below = form.round(float(low)) < part.low, form.round(float(high)) > part.high
-        far = form.largest * (1 - 16 * form.eps)
+        far = 0.99 * form.largest
         if part.high >= far:
             text = f"every {name}" if part.low <= -far else f"{name} {'>' if above else '≥'} {low}"
         else:
@@ -158,7 +160,8 @@ class Report:
         return text + (f" ({math.floor(100 * part.share)}% of those tried)" if part.share < 1 else "")
 
     def plot(self) -> Figure:
-        """The error against each input, at every point tried. Needs matplotlib."""
+        """The error against each input, as a matplotlib figure."""
         from symneuron.floats.plot import error_plot
 
-        return error_plot(self.judge, f"{name_of(self.judge.caller.implementation)}: {self.summary}")
+        witness = self.failure.values if self.failure else None
+        return error_plot(self.judge, witness, f"{name_of(self.judge.caller.implementation)}: {self.summary}")

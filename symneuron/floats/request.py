@@ -1,20 +1,17 @@
 """The formula and the hypotheses that the user asks about, read and resolved."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
+from symneuron.derivation.chain import listed
 from symneuron.errors import SymneuronError
 from symneuron.floats.exact import as_ball, constant
 from symneuron.meaning import formula as resolve
 from symneuron.notation import keyword, parse, plain, read
 from symneuron.terms import Term, op
-
-
-def listed(given: Any) -> tuple[Any, ...]:
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def written_form(variable: Term) -> Term:
@@ -32,7 +29,7 @@ class Request:
 
     @staticmethod
     def of(formula: Any, given: Any, fixed: Mapping[str, Any] | None, magnitudes: Any) -> "Request":
-        given = listed(given)
+        given = () if given is None else listed(given)
         if hasattr(formula, "formula") and hasattr(formula, "given"):
             formula, given = formula.formula, (*formula.given, *given)
         reading = read(formula, given)
@@ -41,6 +38,8 @@ class Request:
                 f"{plain(reading.claim, 80)} is a statement, and code is checked against an expression; "
                 "give the side that the code computes"
             )
+        if not isinstance(fixed, Mapping | None):
+            raise SymneuronError(f"fixed is {fixed!r}; give values by name, as in {{'n': 3}}")
         for name, value in (fixed or {}).items():
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise SymneuronError(f"fixed[{name!r}] is {value!r}; it must be a finite number")

@@ -22,7 +22,7 @@ def budget(judge: Judge, effort: float) -> int:
     target = judge.target
     cost = sum(entry.size for entry in target.exact) * (4 if target.domain.is_slow else 1)
     several = 1.25 if len(target.symbols) > 1 else 1
-    return math.ceil(effort * _POINTS * several * min(1, max(0.05, (_SMALL / cost) ** 0.75)))
+    return math.ceil(effort * _POINTS * several * min(1, max(0.01, (_SMALL / cost) ** 0.75)))
 
 
 def _manner(trial: Trial) -> tuple[bool, ...]:

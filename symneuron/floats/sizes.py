@@ -12,7 +12,8 @@ from symneuron.terms import Term, op
 from symneuron.terms.walk import free_symbols, postorder
 
 # Unequal sizes catch a missing transpose. The first pattern is small, for a plain witness.
-PATTERNS = ((2, 3, 4), (3, 2, 2), (1, 1, 1), (5, 4, 3))
+# None is over 4: a plain sum of five terms can itself round by more than the bound allows.
+PATTERNS = ((2, 3, 4), (3, 2, 2), (1, 1, 1), (4, 3, 2))
 _LARGEST_CHOSEN = 64
 _MOST_TRIED = 5000
 

@@ -108,9 +108,11 @@ def test_a_failed_assert_explains_itself_in_plain_pytest(tmp_path):
     assert "fails for x > 709.78" in done.stdout
 
 
-def test_the_plot_shows_every_point(unlogged):
-    pytest.importorskip("matplotlib")
+def test_the_plot_follows_each_input_through_the_witness(unlogged):
+    pytest.importorskip("matplotlib").use("agg")
     report = report_on("lesson_max")
     panels = report.plot().axes
     assert [panel.get_xlabel() for panel in panels] == ["x", "y"]
-    assert sum(len(points.get_offsets()) for points in panels[0].collections) == len(report.judge.judged())
+    passing, failing, _ = (points.get_offsets() for points in panels[0].collections)
+    assert len(passing) > 50
+    assert failing[:, 1].max() > 1e15  # where x absorbs y
