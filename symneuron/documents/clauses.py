@@ -1,13 +1,13 @@
 """Splits a formula into its chains of relations and the words between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symneuron.documents.formulas import Formula
 from symneuron.documents.layout import without_layout
 from symneuron.documents.macros import argument
-from symneuron.documents.source import LineCounter, Place
+from symneuron.documents.source import Directive, LineCounter, Place
 
 # Connectives reach the prose as these words.
 IMPLIES, FOR_ALL, SYSTEM = " ⇒ ", " ∀ ", " ⎨ "
@@ -70,6 +70,12 @@ class Clause:
     relations: list[str] = field(default_factory=list)
     units: dict[int, str] = field(default_factory=dict)  # the words that follow a number, by side
     guessed: bool = False  # a row break may have been meant otherwise
+    lines: Sequence[str] = ()  # of its file or cell, as typed
+    silenced: bool = False
+    assumptions: Sequence[Directive] = ()
+    continued: bool = False  # its first side was taken from the formula before
+    trailing: bool = False  # it belongs to a clause before it, as after "where"
+    unread: bool = False  # a part of it has no meaning here
 
 
 def clauses(formula: Formula) -> list[Clause | str]:
@@ -131,7 +137,12 @@ class _Splitter:
                     token = token.strip("{} ") or " "
                 elif self._gap and _NUMBERING.fullmatch(token):
                     continue
-                elif self._gap and token[0] in "([" and _REMARK.search(token) and not text[position:].strip(" .,\n")[:1].isalnum():
+                elif (
+                    self._gap
+                    and token[0] in "(["
+                    and _REMARK.search(token)
+                    and not text[position:].strip(" .,\n")[:1].isalnum()
+                ):
                     token = f"\0 for ${token[1:-1].replace('$', ' ')}$"
             elif token in ("\\stackrel", "\\overset", "\\underset", "\\xrightarrow"):
                 note, position = argument(text, position)

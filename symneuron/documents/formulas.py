@@ -23,7 +23,9 @@ _CLOSERS = {
 _TEXT_WITH_MATH = re.compile(r"\\(?:text\w{0,6}|mbox)\s*\{[^{}$]*\Z")
 _PROSE = re.compile(r"[^\W\d_]{2,}[,.]?\s+[^\W\d_]{2,}|\s[^\W\d_]{2,}[,.]?\s+\Z")
 _ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "\\\\\\\\": "\\\\"}
-_ESCAPE = re.compile(r"\\\\\\\\|\\\\[{}|,;!](?![A-Za-z]*\})|\\\\|\\[_*]|&(?:lt|gt|amp|nbsp);")
+_ESCAPE = re.compile(
+    r"\\\\\\\\|\\\\[{}|,;!](?![A-Za-z]*\})|\\\\|\\[_*]|(?:(?<=\\left)|(?<=\\right))\\[()\[\]]|&(?:lt|gt|amp|nbsp);"
+)
 _UNMARKED = dict.fromkeys(map(ord, MARKS + "\f"), " ")
 
 
@@ -95,4 +97,4 @@ def _has_words(text: str) -> bool:
 def _unescaped(formula: str) -> str:
     if re.search(r"\\\\[A-Za-z]{2}", formula) and not re.search(r"(?<!\\)\\[A-Za-z]", formula):
         formula = formula.replace("\\\\", "\\")
-    return _ESCAPE.sub(lambda match: _ESCAPES.get(match[0], match[0][len(match[0]) == 3 :]), formula)
+    return _ESCAPE.sub(lambda match: _ESCAPES.get(match[0], match[0][match[0] != "\\\\" :]), formula)

@@ -20,7 +20,9 @@ class Language:
         best = max(counts.values())
         self.names = tuple(name for name, count in counts.items() if name == "en" or count > best * 0.4)
         # A formula may be shown as a mistake, so nothing is refuted among words that are not understood.
-        self.understood = best >= _LEAST_SHARE * words.total() or (words.total() < _FEW_WORDS and "".join(words).isascii())
+        self.understood = best >= _LEAST_SHARE * words.total() or (
+            words.total() < _FEW_WORDS and "".join(words).isascii()
+        )
 
     def find(self, cue: str, text: str) -> re.Match[str] | None:
         return _pattern(self.names, cue).search(text)

@@ -18,7 +18,9 @@ _WRAPPERS = {
 }
 _WRAPPER = re.compile(rf"\\({'|'.join(_WRAPPERS)})(?![A-Za-z])\*?|\\\\|(?<![\\\d])(?<!\d )%.*")
 _COLUMNS = r"(?:\s*\[[tbc]\])?\s*\{(?:[^{}]|\{[^{}]*\})*\}"
-_DISPLAY = re.compile(rf"\\begin\s*\{{align(?:ed)?at\*?\}}{_COLUMNS}|\\(?:begin|end)\s*\{{(?:{DISPLAYS}|alignedat)\*?\}}")
+_DISPLAY = re.compile(
+    rf"\\begin\s*\{{align(?:ed)?at\*?\}}{_COLUMNS}|\\(?:begin|end)\s*\{{(?:{DISPLAYS}|alignedat)\*?\}}"
+)
 _BRACED_ARRAY = re.compile(
     rf"\\left\s*\\(?:\{{|lbrace)\s*\\begin\s*\{{(?:array\}}{_COLUMNS}|matrix\}}|aligned\}})"
     r"((?:(?!\\begin|\\end).)*)\\end\s*\{\w+\}\s*\\right\s*\.",

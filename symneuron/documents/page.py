@@ -47,7 +47,9 @@ def _row(finding: Finding, file: str, converter: LatexToMathML) -> str:
     if not evidence:
         return f'<div class="{finding.status}"><div class="row">{head}</div></div>'
     opened = " open" * (finding.status == REFUTED)
-    return f'<details class="{finding.status}"{opened}><summary class="row">{head}</summary><dl>{evidence}</dl></details>'
+    return (
+        f'<details class="{finding.status}"{opened}><summary class="row">{head}</summary><dl>{evidence}</dl></details>'
+    )
 
 
 def _typeset(formula: str, converter: LatexToMathML) -> str:

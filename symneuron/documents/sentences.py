@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from symneuron.documents import source
 from symneuron.documents.clauses import Clause, clauses
-from symneuron.documents.formulas import Formula, prose_and_formulas
+from symneuron.documents.directives import Directives
+from symneuron.documents.formulas import prose_and_formulas
 from symneuron.documents.macros import Macros
-from symneuron.documents.source import Passage
+from symneuron.documents.source import Passage, Trouble
 
 LONGEST_FORMULA = 20_000
 LONGEST_SENTENCE = 200  # items; a longer one is cut, since each clause looks at all of its sentence
@@ -20,6 +22,7 @@ _BOUNDARY = re.compile(
     rf"|(?P<block>{source.BREAK})|(?P<gap>\n[ \t]*\n)|(?P<stop>[。？！]|[.!?][*_)\"]{{0,3}}(?=\s|\Z)(?![ \t\n]{{1,9}}[a-zа-я]))"
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:\w\.\w|[Ee]qn?s?|Fig|vs|cf|resp|w\.r\.t|es|ad es)|^\W*\d+|\.\.)\Z")
+_NEW_SENTENCE = re.compile(r"\s+[A-ZÀ-Ý][a-zà-ÿ]+ [a-zà-ÿ]+ ")
 _MARKUP = re.compile(r"\\[A-Za-z]+|<[^<>\n]{1,200}>|\]\([^()\n]{0,300}\)|:\w+:|[*_{}\f~]")
 
 
@@ -31,7 +34,7 @@ class Sentence:
     intro: "Sentence | None"  # the sentence that leads into the list that this one is in
     items: list[Clause | str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return words_of(self.items)
 
@@ -42,14 +45,22 @@ def words_of(items: Iterable[Clause | str]) -> str:
     return " ".join(_MARKUP.sub(" ", "".join(parts)).lower().split())
 
 
-def sentences(passages: Iterable[Passage], macros: Macros) -> list[Sentence]:
-    writer = _Writer()
+def sentences(passages: Iterable[Passage], macros: Macros, troubles: list[Trouble]) -> list[Sentence]:
+    writer, directives = _Writer(), Directives(troubles)
     for passage in passages:
+        directives.add(passage)
         for part in prose_and_formulas(passage, macros):
             if isinstance(part, str):
                 writer.prose(part)
-            else:
-                writer.formula(part)
+                continue
+            too_long = len(part.text) > LONGEST_FORMULA
+            items = [Clause([part.text], [part.place], part.display)] if too_long else clauses(part)
+            own = [item for item in items if isinstance(item, Clause)]
+            silenced, assumptions = directives.reach(part, any(c.relations for c in own)) if own else (False, [])
+            for clause in own:
+                clause.lines, clause.silenced, clause.assumptions = passage.lines, silenced, assumptions
+                assumptions = []
+            writer.formula(items, part.display)
         writer.prose("\n\n")
     return writer.done
 
@@ -87,23 +98,24 @@ class _Writer:
                 self._heading = self._sentence()
         self._words(text[done:])
 
-    def formula(self, formula: Formula) -> None:
+    def formula(self, items: list[Clause | str], display: bool) -> None:
         # A display belongs to the words that lead to it, across a blank line.
-        self._after_gap &= not formula.display
-        too_long = len(formula.text) > LONGEST_FORMULA
-        items = [Clause([formula.text], [formula.place], formula.display)] if too_long else clauses(formula)
+        self._after_gap &= not display
         for item in items:
             if item == ". ":
                 self._open = None
             elif self._open or isinstance(item, Clause) or item.strip(" ,;"):
                 self._sentence().items.append(item)
-        if self._open and formula.display:
+        if self._open and display:
             self._open.items.append(" ")
 
     def _words(self, text: str) -> None:
         start = text.strip(" \t\n\f")[:1]
         if self._open and self._after_gap and (start.islower() or start in ",;"):
             self._after_gap = not start
+        last = self._open.items[-1] if self._open and self._open.items else None
+        if isinstance(last, Clause) and last.relations and _NEW_SENTENCE.match(text):  # the full stop was left out
+            self._open = None
         if start:
             self._sentence().items.append(text)
 

@@ -1,0 +1,141 @@
+"""Judges a link between two numbers, such as a step of a worked example."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symneuron.documents import rounding
+from symneuron.documents.context import Fact, Kind
+from symneuron.documents.findings import Finding
+from symneuron.documents.link import REFUTATION_SECONDS, Link, statements
+from symneuron.documents.quantities import key, nodes
+from symneuron.documents.readings import Reading, conceivable_readings, stated_readings
+from symneuron.errors import OutOfTime, SymneuronError
+from symneuron.terms import Term, op
+from symneuron.terms.build import ZERO, node
+from symneuron.verdict import Status
+from symneuron.verifier import verify
+
+_FRESH_FOR = 10  # sentences, after which the values of an example may have been changed in words
+_SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
+_GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
+
+
+def judge_computation(link: Link, facts: Sequence[Fact]) -> Finding:
+    main = Reading(link.claim, facts, stated=True)
+    if finding := _agreement(link, main):
+        return finding
+    if not _may_be_refuted(link, facts):
+        return link.skipped("an equation or a condition, not a computation")
+    for reading in (*conceivable_readings(link, facts), *stated_readings(link, facts)):
+        try:
+            if finding := _agreement(link, reading):
+                return finding
+        except OutOfTime:
+            raise
+        except SymneuronError:
+            continue
+    if objection := link.objection(facts) or _objection(link, facts):
+        return link.unknown(f"false as written, but {objection}", facts)
+    verdict = verify(link.claim, statements(facts), REFUTATION_SECONDS)
+    return link.refuted(verdict, facts) if verdict.status is Status.REFUTED else link.unknown(verdict.reason, facts)
+
+
+def _agreement(link: Link, reading: Reading) -> Finding | None:
+    """The finding if the sides agree under this reading, exactly or to their precision."""
+    claim, facts, given = reading.claim, reading.facts, statements(reading.facts)
+    left, right = (rounding.entries(side, given) for side in claim.args)
+    if len(left) != len(right):
+        return link.unknown("its sides have different shapes", facts)
+
+    def holding(exact: Term, remark: str = "") -> Finding:
+        if not reading.stated:
+            return link.unknown(f"true only {reading.remark}", facts)
+        return link.attempt(exact, facts, ", ".join(filter(None, [reading.remark, remark])))
+
+    if claim.op in _SIGNS:
+        signs = [0 if rounding.is_exact([a], [b]) else 1 if a > b else -1 for a, b in zip(left, right, strict=True)]
+        if all(sign in _SIGNS[claim.op] for sign in signs):
+            return holding(claim)
+    elif rounding.is_exact(left, right):
+        return holding(node(op.EQ, *claim.args))
+    gaps = [abs(a - b) for a, b in zip(left, right, strict=True)]
+    rough = claim.op == op.APPROX or bool(link.around.says("approximation", link.around.lead, link.around.tail))
+    printed, value, other = (
+        (claim.args[1], right, left) if rounding.is_numeral(claim.args[1]) else (claim.args[0], left, right)
+    )
+    if claim.op not in _SIGNS and rounding.is_numeral(printed):
+        link.context.rounded.update(nodes(printed, op.DECIMAL))
+        is_rounded = claim.op == op.APPROX or printed.mask & op.DECIMAL
+        if is_rounded and _within(gaps, rounding.units(printed, len(gaps))):
+            return holding(node(op.APPROX, *claim.args), "to the printed digits")
+    elif claim.op == op.APPROX:
+        return link.unknown("it does not say how close its sides are", facts)
+    slack = rounding.printed_slack(printed, value, other, rough)
+    if not _within(gaps, slack):
+        carried = rounding.input_slack(claim, given, link.context.rounded, rough)
+        if not _within(gaps, [a + b for a, b in zip(slack, carried, strict=True)]):
+            return None
+    return link.unknown("true only if its numbers are rounded", facts)
+
+
+def _within(gaps: Sequence[Fraction], slack: Sequence[Fraction]) -> bool:
+    return all(gap < allowed or not gap for gap, allowed in zip(gaps, slack, strict=True))
+
+
+def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
+    """Whether it is asserted at all. With the values of an example put in, any equation is a false computation."""
+    around = link.around
+    if all(map(rounding.is_numeral, link.claim.args)) or link.restates:
+        return False
+    values = [fact for fact in facts if fact.kind is Kind.VALUE]
+    if not values and link.claim.op not in _SIGNS:
+        return True
+    if around.says("equation", around.lead, around.tail) or around.says("condition", around.lead, around.tail):
+        return False
+    if not values:
+        return True
+    if link.claim.op in _SIGNS or (link.right is ZERO and not link.left.mask & (op.NUMBER | op.DECIMAL)):
+        return False
+    latest = max(fact.sentence for fact in values)
+    return (
+        (link.in_chain and link.right is not ZERO) or around.number - latest <= 1 or bool(link.right.mask & op.DECIMAL)
+    )
+
+
+def _objection(link: Link, facts: Sequence[Fact]) -> str:
+    around, clause, k = link.around, link.clause, link.position
+    text = " ".join(clause.sides[k : k + 2])
+    unit = clause.units.get(k + 1) or clause.units.get(k) or ""
+    if around.says("unit", " ".join(around.tail.split()[:1])) or (unit and not around.says("count", unit.lower())):
+        return "its units may account for that"
+    if "%" in text and re.search(r"(?<![\d.])100(?![\d.])", text):
+        return "it may be meant in per cent"
+    grouped = [match[0] for match in _GROUPED.finditer(text)]
+    if any(n.endswith(".000") or (n.endswith("00") and around.language.names != ("en",)) for n in grouped):
+        return "a point or a comma in it may separate thousands"
+    if link.in_chain and _goes_on_from(link):
+        return "it may carry on from its last result, as on a calculator"
+    if any(
+        fact.doubtful or fact.section != around.sentence.section for fact in facts if fact.kind is not Kind.CONDITION
+    ):
+        return "a definition that it needs may no longer be in force"
+    values = [fact for fact in facts if fact.kind is Kind.VALUE]
+    mentioned = {other.sides[0] for other in around.others() if not other.relations}
+    if values and (
+        any(around.number - f.sentence > _FRESH_FOR or key(f.statement.args[0]) in mentioned for f in values)
+        or (link.left, *statements(values)) in link.context.evaluated
+        or re.search(r"\d", around.lead)
+    ):
+        return "it may speak of other values"
+    return ""
+
+
+def _goes_on_from(link: Link) -> bool:
+    """As the middle of 3 · 2 = 6 + 1 = 7 does."""
+    first = link.right
+    while first.op & (op.ADD | op.MUL | op.DOT | op.DIV):
+        first = first.args[0]
+    if first is link.right or not rounding.is_numeral(first) or link.left.mask & op.SYMBOL:
+        return False
+    return rounding.entries(first, ()) == rounding.entries(link.left, ())

@@ -1,0 +1,209 @@
+"""What a document has said so far: the definitions, values and conditions in force, and how long each lasts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from symneuron.documents.quantities import COUNTERS, head, key, keys, letter, nodes, parameters, sources
+from symneuron.documents.source import Place
+from symneuron.notation import Scope
+from symneuron.notation.names import FUNCTION_LETTERS
+from symneuron.terms import Term, make, op
+from symneuron.terms.build import node, symbol
+from symneuron.terms.walk import rewrite
+
+FORGOTTEN_AFTER = 150  # sentences
+_TRUSTED_FOR = 30
+_MOST_CONSTRAINTS = 12
+_MOST_NEEDED = 60  # names that one claim may draw on
+
+
+class Kind(Enum):
+    DEFINITION = "definition"  # z = wx + b
+    VALUE = "value"  # w = 0.5, which ends with its section
+    CONDITION = "condition"  # x > 0, or a shape
+    CONSTRAINT = "constraint"  # p + q = 1: an equation that is neither an identity nor a definition
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: Kind
+    statement: Term
+    place: Place | None
+    sentence: int = 0
+    section: int = 0
+    alternatives: tuple[Term, ...] = ()  # other right sides that the document gave the same name
+    doubtful: bool = False  # it may hold in one case only, or have been replaced in words
+    arguments: tuple[Term, ...] = ()  # of a function that is kept as a plain name
+    inputs: tuple[str, ...] = ()  # what a value was computed from
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        if self.kind in (Kind.CONDITION, Kind.CONSTRAINT):
+            return keys(self.statement)
+        name, body = self.statement.args
+        bound = [letter(s.data) for s in parameters(name)]
+        return tuple(k for k in keys(body) if letter(k) not in bound)
+
+
+@dataclass
+class Context:
+    scope: Scope = field(default_factory=lambda: Scope(words_are_functions=True))
+    definitions: dict[str, Fact] = field(default_factory=dict)
+    values: dict[str, Fact] = field(default_factory=dict)
+    conditions: dict[str, list[Fact]] = field(default_factory=dict)
+    constraints: list[Fact] = field(default_factory=list)
+    assumptions: list[Fact] = field(default_factory=list)  # from comments
+    opaque: dict[str, int] = field(default_factory=dict)  # names defined by something unreadable, and in which sentence
+    rounded: set[Term] = field(default_factory=set)  # numerals that were results of rounding
+    suspects: set[Term] = field(
+        default_factory=set
+    )  # π named alone; a letter with the superscript 1, which is no power
+    evaluated: set[tuple[Term, ...]] = field(default_factory=set)  # expressions worked out, with the values put in
+    reused: set[str] = field(default_factory=set)  # names that have been defined more than once
+    labelled: dict[Term, Term] = field(default_factory=dict)  # names such as K_y, whose subscript is part of them
+
+    def new_section(self, sentence: int) -> None:
+        for name, facts in list(self.conditions.items()):
+            lasting = name not in COUNTERS and sentence - facts[-1].sentence < _TRUSTED_FOR
+            if not lasting and not any(is_shape(fact.statement) for fact in facts):
+                del self.conditions[name]
+        self.values, self.constraints, self.assumptions, self.rounded = {}, [], [], set()
+        self.evaluated = set()
+
+    def forget_before(self, sentence: int) -> None:
+        for name in [name for name, fact in self.definitions.items() if fact.sentence < sentence]:
+            self.forget(name)
+        self.conditions = {name: facts for name, facts in self.conditions.items() if facts[-1].sentence >= sentence}
+        self.opaque = {name: when for name, when in self.opaque.items() if when >= sentence}
+
+    def forget(self, name: str) -> None:
+        """Drop the definition and the value of a name, and the values computed from them."""
+        self.definitions.pop(name, None)
+        self.opaque.pop(name, None)
+        self.scope.functions.discard(name)
+        self.forget_value(name)
+
+    def forget_value(self, name: str) -> None:
+        if self.values.pop(name, None):
+            self.values = {other: fact for other, fact in self.values.items() if name not in fact.inputs}
+
+    def define(self, fact: Fact) -> None:
+        name = fact.statement.args[0]
+        own = key(name)
+        # The θ of L(θ) = ∏ θ_k, or the w of J(w) = (y - a)², is not a place to put a value in.
+        if name.op == op.APPLY and name.args[0].op == op.SYMBOL and not _takes_values(name, fact.statement.args[1]):
+            fact = replace(fact, statement=equation(name.args[0], fact.statement.args[1]), arguments=name.args[1:])
+        if earlier := self.definitions.get(own):
+            self.reused.add(own)
+            self.doubt([other for other, user in self.definitions.items() if own in user.needs])
+            if earlier.section == fact.section and earlier.statement.args[0] is name:
+                fact = replace(fact, alternatives=(*fact.alternatives, earlier.statement.args[1])[:6])
+        # z = log(p / (1 - p)) after p = σ(z) turns the dependence round.
+        for other in self.reach(fact.needs):
+            if other != own and other in self.definitions and own in self.reach([other]):
+                self.forget(other)
+        self.forget(own)
+        self.definitions[own] = fact
+        self._note_role(name)
+
+    def restate(self, name: Term, bodies: list[Term]) -> None:
+        """Note other forms of a definition that stays in force."""
+        if (known := self.definitions.get(key(name))) and known.statement.args[0] is name:
+            forms = dict.fromkeys(
+                body for body in (*bodies, *known.alternatives) if body is not known.statement.args[1]
+            )
+            self.definitions[key(name)] = replace(known, alternatives=tuple(forms)[:6])
+
+    def assign(self, fact: Fact) -> None:
+        name = fact.statement.args[0]
+        self.forget_value(key(name))
+        self.values[key(name)] = fact
+        self._note_role(name)
+
+    def hide(self, name: Term, sentence: int) -> None:
+        self.forget(key(name))
+        self.opaque[key(name)] = sentence
+
+    def doubt(self, names: Iterable[str]) -> None:
+        for name in names:
+            for table in (self.definitions, self.values):
+                if name in table:
+                    table[name] = replace(table[name], doubtful=True)
+
+    def restrict(self, fact: Fact, subject: Term) -> None:
+        """A condition replaces those on the same name from earlier sentences, and its opposite in the same one."""
+        name = key(subject)
+        kept = [old for old in self.conditions.get(name, ()) if not _is_replaced(old, fact)]
+        self.conditions[name] = [*kept, fact]
+        if (value := self.values.get(name)) and value.sentence < fact.sentence and not is_shape(fact.statement):
+            self.forget_value(name)
+        if subject.op == op.SYMBOL:
+            self._note_role(subject)
+            (self.scope.arrays.add if is_shape(fact.statement) else self.scope.arrays.discard)(name)
+
+    def constrain(self, fact: Fact) -> None:
+        self.constraints = [*self.constraints[1 - _MOST_CONSTRAINTS :], fact]
+
+    def _note_role(self, name: Term) -> None:
+        own = head(name).data
+        if name.op == op.APPLY:
+            self.scope.functions.add(own)
+            self.scope.variables.discard(own)
+        elif name.op == op.SYMBOL and own not in FUNCTION_LETTERS:
+            self.scope.variables.add(own)
+
+    def is_stale(self, fact: Fact, sentence: int, section: int) -> bool:
+        """Whether a definition from another section is too old, or its letter too often reused, to refute by."""
+        if fact.kind is not Kind.DEFINITION or fact.section == section:
+            return False
+        return sentence - fact.sentence > _TRUSTED_FOR or key(fact.statement.args[0]) in self.reused
+
+    def definition(self, name: str, with_values: bool = False) -> Fact | None:
+        tables = (self.values, self.definitions) if with_values else (self.definitions,)
+        return next((table[k] for k in sources(name) for table in tables if k in table), None)
+
+    def reach(self, names: Iterable[str], with_values: bool = False) -> dict[str, Fact | None]:
+        """The names, and all that their definitions need, each with its definition."""
+        pending = list(names)
+        found: dict[str, Fact | None] = {}
+        for name in pending:
+            if name not in found and len(found) < _MOST_NEEDED:
+                found[name] = fact = self.definition(name, with_values)
+                pending += fact.needs if fact else ()
+        return found
+
+    def variables(self, t: Term, with_values: bool = False) -> set[str]:
+        """The undefined names that a term comes down to."""
+        return {name for name, fact in self.reach(keys(t), with_values).items() if not fact}
+
+    def facts(self, claim: Term, with_values: bool = False) -> list[Fact]:
+        """The definitions that the claim needs, and the conditions on what it comes down to."""
+        reached = self.reach(keys(claim), with_values)
+        found = [fact for fact in reached.values() if fact]
+        bound = [s.data for fact in found for s in parameters(fact.statement.args[0])]
+        for name in dict.fromkeys(source for name in [*reached, *bound] for source in sources(name)):
+            # A condition on a defined name would restrict what that is defined from, unasked.
+            found += [c for c in self.conditions.get(name, ()) if not reached.get(name) or is_shape(c.statement)]
+        found += [fact for fact in self.assumptions if not reached.keys().isdisjoint(fact.needs)]
+        return list(dict.fromkeys(found))
+
+
+def is_shape(statement: Term) -> bool:
+    return statement.op == op.IN and statement.args[1].data == "R" and bool(statement.args[1].args)
+
+
+def equation(name: Term, body: Term) -> Term:
+    return node(op.EQ, name, body)
+
+
+def _takes_values(function: Term, body: Term) -> bool:
+    names = keys(body)
+    absent = [s.data for s in function.args[1:] if s.data not in names]
+    return len(absent) < len(function.args) - 1 and not any(letter(name) in map(letter, absent) for name in names)
+
+
+def _is_replaced(old: Fact, new: Fact) -> bool:
+    if is_shape(old.statement) or is_shape(new.statement):
+        return is_shape(new.statement) or new.statement.args[-1].data == "R"
+    return old.sentence != new.sentence or set(old.statement.args) == set(new.statement.args)

@@ -1,0 +1,143 @@
+"""One relation between two neighbouring sides of a chain, and the findings that it can lead to."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from symneuron.documents.chains import OPERATORS, written
+from symneuron.documents.clauses import Clause
+from symneuron.documents.context import Context, Fact
+from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
+from symneuron.documents.quantities import head, keys, nodes
+from symneuron.documents.surroundings import Surroundings
+from symneuron.errors import OutOfTime, Unsupported
+from symneuron.meaning import problem
+from symneuron.notation import Reading, plain
+from symneuron.notation.names import FUNCTION_LETTERS
+from symneuron.tactics.decision import Outcome, decide
+from symneuron.terms import Term, op
+from symneuron.terms.build import node
+from symneuron.terms.clock import time_limit
+from symneuron.verdict import Status, Verdict
+
+_PATIENCE = 2
+_PROOF_SECONDS = 2.0
+# A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
+REFUTATION_SECONDS = 20.0
+_APPLICATION = re.compile(
+    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z])\s*(?:\\left)?[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z])\s*(?:\\right)?[)\]]"
+)
+_LONGEST_SHOWN = 300
+
+
+@dataclass
+class Link:
+    clause: Clause
+    position: int  # of the relation in its chain
+    left: Term
+    right: Term
+    around: Surroundings
+    context: Context
+    restates: bool = False  # the left side is a name that has been defined, and this may define it anew
+    is_open: bool = False  # it was found to be no identity, and so restricts its variables
+
+    @cached_property
+    def claim(self) -> Term:
+        return node(OPERATORS[self.relation], self.left, self.right)
+
+    @property
+    def text(self) -> str:
+        return written(self.clause, self.position, self.position + 1)
+
+    @property
+    def relation(self) -> str:
+        return self.clause.relations[self.position]
+
+    @property
+    def in_chain(self) -> bool:
+        return len(self.clause.relations) > 1 or self.clause.continued
+
+    def skipped(self, reason: str) -> Finding:
+        return self._finding(SKIPPED, reason)
+
+    def unknown(self, reason: str, facts: Sequence[Fact] = ()) -> Finding:
+        return self._finding(UNKNOWN, reason, reading=shown(self.claim), given=self._premises(facts))
+
+    def attempt(self, claim: Term, facts: Sequence[Fact], remark: str = "") -> Finding:
+        """Try for a proof of a claim that held where it was tried."""
+        verdict = brief_verdict(claim, statements(facts))
+        if verdict.status is Status.REFUTED:
+            return self.unknown("it fails at some points, but a hypothesis may have been left out", facts)
+        if not verdict:
+            return self.unknown(verdict.reason, facts)
+        given = self._premises(facts)
+        return self._finding(PROVED, remark, reading=shown(claim), given=given, provided=verdict.provided)
+
+    def refuted(self, verdict: Verdict, facts: Sequence[Fact], hints: Sequence[str] = ()) -> Finding:
+        return self.fault(verdict.reason, facts, hints or verdict.hints, verdict.counterexample or {})
+
+    def fault(self, reason: str, facts: Sequence[Fact], hints: Sequence[str], point: dict[str, Any]) -> Finding:
+        details = {"reading": shown(self.claim), "given": self._premises(facts), "hints": tuple(hints)}
+        return self._finding(REFUTED, reason, counterexample=point, **details)
+
+    def objection(self, facts: Sequence[Fact]) -> str:
+        """Why the link may not be refuted, whatever its kind, however false it is."""
+        around, terms = self.around, (self.claim, *statements(facts))
+        if not around.language.understood:
+            return "the language around it is not understood"
+        if warning := around.warning():
+            return f"it is shown as a mistake or a question (“{warning}”)"
+        if arithmetic := around.says("arithmetic", *around.nearby(4, 2)):
+            return f"the arithmetic may not be that of the real numbers (“{arithmetic}”)"
+        if self.clause.guessed:
+            return "it is not clear how its rows belong together"
+        if any(t.mask & op.SIGMOID for t in terms) and not around.says("sigmoid", around.topic, self.text):
+            return "the text does not say that σ is the sigmoid"
+        if any(self.context.is_stale(fact, around.number, around.sentence.section) for fact in facts):
+            return "a definition that it needs may no longer be in force"
+        if self._may_apply_a_function(terms):
+            return "a letter before a bracket may be a function"
+        suspects = self.context.suspects
+        if any(
+            u in suspects or u.args[:1] in [(s,) for s in suspects] for t in terms for u in nodes(t, op.POW | op.PI)
+        ):
+            return "a superscript or a constant in it may be an ordinary name"
+        return ""
+
+    def _may_apply_a_function(self, terms: Sequence[Term]) -> bool:
+        """Nobody writes the product of p and j as p(j), but the parser does read it so if p is also a number."""
+        applied = {head(t).data for u in terms for t in nodes(u, op.APPLY)}
+        names = [match[1] for match in _APPLICATION.finditer(self.text)]
+        applied |= {
+            name for name, fact in self.context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS
+        }
+        return any(name not in applied and name in keys(self.claim) for name in names)
+
+    def _premises(self, facts: Sequence[Fact]) -> tuple[Premise, ...]:
+        premises = [Premise(shown(fact.statement), fact.place) for fact in facts]
+        if any(t.mask & op.SIGMOID for t in (self.claim, *statements(facts))):
+            premises.append(Premise("σ is the sigmoid", None))
+        return tuple(premises)
+
+    def _finding(self, status: str, reason: str, **details: Any) -> Finding:
+        return Finding(self.clause.places[self.position + 1], self.text, status, reason, **details)
+
+
+def brief_verdict(claim: Term, given: Sequence[Term]) -> Verdict:
+    """`verify` with a smaller allowance of work, since a document has thousands of claims."""
+    try:
+        with time_limit(_PROOF_SECONDS):
+            outcome = decide(problem(claim, given), _PATIENCE)
+    except (OutOfTime, Unsupported) as error:
+        outcome = Outcome(reason=str(error))
+    return Verdict(Reading(claim, tuple(given)), outcome)
+
+
+def statements(facts: Sequence[Fact]) -> list[Term]:
+    return [fact.statement for fact in facts]
+
+
+def shown(t: Term) -> str:
+    return plain(t, _LONGEST_SHOWN)

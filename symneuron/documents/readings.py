@@ -1,0 +1,130 @@
+"""The other things that an author may have meant by a link. It is refuted only if all of them are false."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from symneuron.documents.chains import other_readings
+from symneuron.documents.context import Fact, Kind, equation, is_shape
+from symneuron.documents.link import Link, shown
+from symneuron.documents.naming import as_introduced
+from symneuron.documents.quantities import head, keys, nodes
+from symneuron.meaning.names import is_capital
+from symneuron.terms import Term, make, number, op
+from symneuron.terms.build import PI, call, mul, node
+from symneuron.terms.walk import free_symbols, rewrite
+
+_MOST_PRODUCTS = 8
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Term
+    facts: Sequence[Fact]
+    remark: str = ""
+    stated: bool = False  # the document gives ground for it, so a proof under it counts
+
+
+def stated_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
+    """With more or less of what the document has said."""
+    claim, context = link.claim, link.context
+    if any(fact not in facts for fact in context.facts(claim)):
+        facts = list(dict.fromkeys([*facts, *context.facts(claim)]))
+        yield Reading(claim, facts, stated=True)
+    valued = context.facts(claim, with_values=True)
+    if any(fact not in facts for fact in valued):
+        yield Reading(claim, valued, "for the values of the example", stated=True)
+        values = [fact for fact in valued if fact.kind is Kind.VALUE]
+        for value in values if len(values) > 1 else ():
+            others = [fact for fact in facts if fact.statement.args[0] is not value.statement.args[0]]
+            yield Reading(claim, [*others, value], "for a value of the example", stated=True)
+    shapes = [fact for fact in facts if is_shape(fact.statement)]
+    if len(shapes) < len(facts) and not claim.mask & (op.PARTIAL | op.APPLY):
+        yield Reading(claim, shapes, stated=True)
+    for k, fact in enumerate(facts):
+        for body in fact.alternatives:
+            other = replace(fact, statement=equation(fact.statement.args[0], body))
+            needed = [f for f in context.facts(body) if f not in facts]
+            yield Reading(claim, [*facts[:k], other, *facts[k + 1 :], *needed], "by another form of a definition", True)
+    names = context.reach(keys(claim))
+    near = [c for c in context.constraints if c not in facts and all(name in names for name in c.needs)][-4:]
+    for chosen in [*[[c] for c in near[::-1]], *([near] if len(near) > 1 else [])]:
+        yield Reading(claim, [*facts, *chosen], "from an earlier equation", stated=True)
+
+
+def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
+    """With the notation taken in another way."""
+    claim, k = link.claim, link.position
+    if any(t.data == "log" for u in (claim, *[f.statement for f in facts]) for t in nodes(u, op.CALL)):
+        for base in (2, 10):
+            stated = base == 2 and bool(link.around.says("base_two", link.around.topic))
+            yield _rewritten(claim, facts, _in_base(base), f"with logarithms to base {base}", stated)
+    if claim.mask & (op.SIN | op.COS | op.ATAN | op.CALL) and not claim.mask & op.SYMBOL:
+        yield _rewritten(claim, facts, _in_degrees, "with angles in degrees")
+    if any(_is_mixed_number(t) for t in nodes(claim, op.MUL)):
+        yield _rewritten(
+            claim, facts, lambda t: t.args[0] + t.args[1] if _is_mixed_number(t) else t, "with mixed numbers"
+        )
+    for left, right in other_readings(link.clause.sides[k], link.clause.sides[k + 1], link.context.scope):
+        other = as_introduced(link.context, node(claim.op, left, right))
+        if other is not claim:
+            yield Reading(
+                other, link.context.facts(other, any(f.kind is Kind.VALUE for f in facts)), f"as {shown(other)}"
+            )
+    if not claim.mask & op.PARTIAL and "\\nabla" not in link.text:
+        return
+    if not link.around.says("same_shape", link.around.topic):
+        transposed = node(claim.op, node(op.TRANSPOSE, link.left), link.right)
+        yield Reading(transposed, facts, "with the derivative laid out the other way", stated=True)
+    differentiated = [head(t.args[0]) for t in nodes(claim, op.PARTIAL)]
+    for fact in facts:
+        if fact.kind is Kind.DEFINITION and head(name := fact.statement.args[0]) not in differentiated:
+            if (reading := _held_fixed(claim, facts, fact)) and name.op != op.APPLY:
+                yield reading
+
+
+def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
+    """Two vectors side by side may be meant as a scalar product, or entry by entry."""
+    for product in nodes(link.claim, op.MUL | op.DOT)[:_MOST_PRODUCTS]:
+        for k in range(1, len(product.args)):
+            parts = mul(product.args[:k]), mul(product.args[k:])
+            for meant, remark in (
+                (make(op.DOT, parts, "angle"), "with a scalar product"),
+                (make(op.HADAMARD, parts), "entry by entry"),
+            ):
+                if meant.op == op.HADAMARD or not any(map(is_capital, free_symbols(product))):
+                    yield Reading(_replaced(link.claim, product, meant), facts, remark)
+
+
+def _held_fixed(claim: Term, facts: Sequence[Fact], fixed: Fact) -> Reading | None:
+    """A local derivative, which does not follow a name that its other side still shows."""
+    if head(fixed.statement.args[0]) not in [head(t) for t in nodes(claim.args[1], op.SYMBOL)] and claim.args[1].args:
+        return None
+    return Reading(claim, [f for f in facts if f is not fixed], f"with {shown(fixed.statement.args[0])} held fixed")
+
+
+def _replaced(t: Term, old: Term, new: Term) -> Term:
+    return rewrite(t, lambda u: new if u is old else u)
+
+
+def _rewritten(
+    claim: Term, facts: Sequence[Fact], rule: Callable[[Term], Term], remark: str, stated: bool = False
+) -> Reading:
+    return Reading(
+        rewrite(claim, rule), [replace(f, statement=rewrite(f.statement, rule)) for f in facts], remark, stated
+    )
+
+
+def _in_base(base: int) -> Callable[[Term], Term]:
+    return lambda t: call("logbase", t.args[0], number(base)) if t.op == op.CALL and t.data == "log" else t
+
+
+def _in_degrees(t: Term) -> Term:
+    if t.op & (op.SIN | op.COS) or (t.op == op.CALL and t.data == "tan"):
+        return make(t.op, (t.args[0] * PI / 180,), t.data)
+    return t * 180 / PI if t.op == op.ATAN or (t.op == op.CALL and t.data in ("arcsin", "arccos")) else t
+
+
+def _is_mixed_number(t: Term) -> bool:
+    return (
+        t.op == op.MUL and [a.op for a in t.args] == [op.NUMBER, op.DIV] and not t.mask & ~(op.MUL | op.DIV | op.NUMBER)
+    )
