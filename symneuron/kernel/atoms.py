@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.polynomial import UNIT, Exponent, Monomial, Poly
 from symneuron.terms import Term, build, make, number, op
+from symneuron.terms.clock import check_time
 
 # FLINT cannot be interrupted, so it factors only what it is sure to finish at once.
 _MOST_TERMS, _MOST_DEGREE, _MOST_ATOMS, _MOST_BITS = 120, 24, 16, 256
@@ -58,6 +59,7 @@ class Atoms:
         return t
 
     def _monomial(self, m: Monomial, c: fmpq) -> Term:
+        check_time()
         above = [number(abs(c))]
         below: list[Term] = []
         for atom, e in m:
@@ -78,6 +80,7 @@ class Atoms:
             for m, c in p.items():
                 for atom, e in m:
                     if atom in laws and (e >= laws[atom][0] or (e < 0 and self.terms[atom].op == op.NUMBER)):
+                        check_time()
                         opened.append(self._apply_law(m, c, atom, e))
                         break
                 else:

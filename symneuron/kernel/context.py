@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
-from symneuron.kernel import facts, normal, order, signs
+from symneuron.kernel import enclosure, facts, normal, order, signs
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.atoms import Atoms
 from symneuron.kernel.defined import conditions
@@ -16,9 +16,10 @@ from symneuron.kernel.signs import SIGNS
 from symneuron.terms import Term, op
 from symneuron.terms.build import INFINITY, MINUS_INFINITY, ZERO, is_infinite, node, symbol
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import depends_on, fresh, substitute
+from symneuron.terms.walk import depends_on, exceeds, fresh, substitute
 
 _DUMMY = symbol("#k")
+_SHORT = 16  # nodes
 
 
 class Context:
@@ -39,7 +40,7 @@ class Context:
         self.form_signs: dict[Term, int] = {}
 
         self.absurd: bool = parent.absurd if parent else False
-        self.assumed: set[Term] = set(parent.assumed) if parent else set()
+        self.assumed: dict[Term, None] = dict(parent.assumed) if parent else {}
         self.rows: dict[Monomial, tuple[Row, ...]] = dict(parent.rows) if parent else {}
         self.nonzero: set[Term] = set(parent.nonzero) if parent else set()
         self.integers: set[Term] = set(parent.integers) if parent else set()
@@ -197,6 +198,9 @@ class Context:
             return None if unbounded else bool(SIGNS[s.op] & signs.of_number(ranks[0] - ranks[1]))
         wanted = SIGNS[s.op]
         possible = order.by_form(self, a) if b is ZERO and s.op != op.EQ else signs.ANY
+        if not s.mask & op.SYMBOL and exceeds(s, _SHORT):  # a long computation has an enormous normal form
+            self.atoms.enclosed = True
+            possible &= signs.of_number(enclosure.strict_sign(a - b)) & signs.NONZERO or signs.ANY
         if possible & wanted and possible & ~wanted:
             p = self.gap(s)
             if s.op == op.EQ and self.atoms.is_zero(p):

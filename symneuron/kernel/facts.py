@@ -87,6 +87,8 @@ def _assume(context: Context, h: Term, solve: bool = True) -> None:
         return
     if h.op == op.NOT and negation(h.args[0]) is not h:
         _assume(context, negation(h.args[0]), solve)
+    elif h.op == op.EQ and h.args[0] is h.args[1]:
+        pass  # it only says that a definition is defined
     elif h.op & op.COMPARISONS and not h.mask & op.LIMIT and not any(map(is_infinite, h.args)):
         with suppress(Unsupported):  # a hypothesis may always be ignored
             _compare(context, context.atoms.flat(context.gap(h)), SIGNS[h.op], solve and not context.bound)
@@ -106,7 +108,7 @@ def _assume(context: Context, h: Term, solve: bool = True) -> None:
         _assume_everywhere(context, Universal.of(h))
     elif h is FALSE:
         context.absurd = True
-    context.assumed.add(h)
+    context.assumed[h] = None
 
 
 def _resolve(context: Context) -> None:
@@ -233,6 +235,8 @@ def _assume_everywhere(context: Context, law: Universal) -> None:
     if body.op == op.AND:
         for part in body.args:
             _assume_everywhere(context, Universal(part, ranges))
+        return
+    if body.op == op.EQ and body.args[0] is body.args[1]:
         return
     context.universals.append(law)
     if not body.op & op.COMPARISONS or any(side.op != op.INDEX for side in body.args):

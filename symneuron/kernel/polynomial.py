@@ -104,6 +104,8 @@ def times(p: Poly, q: Poly) -> Poly:
         p, q = q, p
     if len(p) == 1:
         ((a, c),) = p.items()
+        if len(q) > 8:
+            check_time()
         if c is UNIT:
             return {merge(a, b): d for b, d in q.items()}
         checked(c)

@@ -14,8 +14,8 @@ from flint import fmpq
 
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel import powers, signs
-from symneuron.kernel.binomial import binomial_sum
 from symneuron.kernel.polynomial import UNIT, Monomial, Poly
+from symneuron.kernel.summable import closed_form
 from symneuron.terms import Term, build, make, number, op
 from symneuron.terms.build import ONE, ZERO, is_infinite, node, symbol
 from symneuron.terms.clock import check_time
@@ -96,7 +96,7 @@ def _sum_of_monomial(context: Context, inner: Context, m: Monomial, over: Range)
         if t.op == op.DELTA and e > 0 and (place := _root(inner, atoms.argument(atom), i)) is not None:
             inside = node(op.AND, node(op.LE, low, place), node(op.LE, place, high))
             return context.normal(build.if_else(inside, substitute(body, {i: place}), ZERO))
-    if body.mask & op.FACTORIAL and (closed := binomial_sum(context, inner, m, *over)) is not None:
+    if (closed := closed_form(context, inner, m, *over)) is not None:
         return context.normal(closed)
     moved = _shifted(context, inner, body, over) or _trimmed(context, op.SUM, body, over)
     if moved is not None:
@@ -121,21 +121,22 @@ def _root(inner: Context, p: Poly, i: Term) -> Term | None:
 
 
 def _shifted(context: Context, inner: Context, body: Term, over: Range) -> Term | None:
-    """The same sum with its least subscript as the index: the sum of x_{i+1} or of x_{n-i} becomes one of x_i."""
+    """The same sum with a subscript as its index: the sum of x_{i+1} or of x_{n-i} becomes one of x_i."""
     i, low, high = over
-    lines = []
+    families: dict[str, list[tuple[fmpq, Poly]]] = {}
     for t in postorder(body, having=op.INDEX):
         for subscript in t.args[1:] if t.op == op.INDEX else ():
             if subscript is i:
-                lines.append((UNIT, poly.constant(0)))
+                families.setdefault(t.args[0].data, []).append((UNIT, poly.constant(0)))
             elif depends_on(subscript, i):
                 line = _affine(inner, inner.normal(subscript), i)
                 if line is None or abs(line[0]) != 1:
                     return None
-                lines.append(line)
-    if not lines:
+                families.setdefault(t.args[0].data, []).append(line)
+    if not families:
         k = min(_offsets(inner, body, i), default=0)
         return node(op.SUM, substitute(body, {i: i - k}), i, low + k, high + k) if 0 < abs(k) <= _MOST_PEELED else None
+    lines = families[min(families)]  # any fixed choice will do, as in a convolution of a_i with b_{n-i}
     if any(a != lines[0][0] or poly.as_constant(poly.minus(b, lines[0][1])) is None for a, b in lines):
         return None
     a, b = min(lines, key=lambda line: line[1].get((), 0))

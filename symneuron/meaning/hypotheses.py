@@ -60,7 +60,10 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
     _doubt_broadcasts(frame)
     _doubt_lengths(frame)
     _doubt_positions(frame, claim)
-    return conjuncts([*context.types, *found, *context.implied])
+    stated = conjuncts([*context.types, *found])
+    for fact in stated:
+        context.implied.pop(fact, None)
+    return conjuncts([*stated, *context.implied])
 
 
 def _condition(frame: Frame, statement: Term) -> Term:

@@ -64,7 +64,7 @@ def by_equations(prover: Prover, goal: Goal, depth: int) -> Step | None:
 
 
 def _equations(context: Context) -> Iterator[Universal]:
-    laws = [*context.universals, *(Universal(h, ()) for h in context.hypotheses)]
+    laws = [*context.universals, *(Universal(h, ()) for h in context.assumed if h not in context.instances)]
     return (
         law for law in laws if law.body.op == op.EQ and not law.body.mask & (op.LIMIT | op.INFINITY | op.DERIVATIVE)
     )

@@ -69,6 +69,9 @@ def by_boxes(prover: Prover, goal: Goal, depth: int) -> Step | None:
     for end, far in ((low, node(op.GE, unknowns[0], number(-_FAR))), (high, node(op.LE, unknowns[0], number(_FAR)))):
         if end is None and goal.context.holds(far) is None:
             return prover.attempt(partial(rules.split, goal, far), depth, partial(_inner_by_boxes, prover, far))
+    if low and high and low[0] < high[0]:  # the half where the claim is tight may yield to its derivative
+        middle = node(op.LE, unknowns[0], number((low[0] + high[0]) / 2))
+        return prover.attempt(partial(rules.split, goal, middle), depth - 1)
     return None
 
 

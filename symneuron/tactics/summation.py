@@ -85,9 +85,17 @@ def _as_one_sum(goal: Goal, p: Poly, ordering: bool) -> Iterator[Term]:
             for weight in [1 / (ends[1] - ends[0] + 1), *weights[:2]]:
                 spread = [substitute(weight, {i: j}) for j, _, _ in ranges]
                 body = build.add(number(c) * _summand(*opened[m], ranges, spread) for m, c in p.items())
-                yield sums.nest(body, ranges)
+                yield _tidy_sum(context, body, ranges)
                 if ordering and count == 1:
-                    yield from (sums.nest(each, ranges) for each in _rebalanced(context, p, body, weight, ranges[0]))
+                    yield from (
+                        _tidy_sum(context, each, ranges) for each in _rebalanced(context, p, body, weight, ranges[0])
+                    )
+
+
+def _tidy_sum(context: Context, body: Term, ranges: Sequence[Range]) -> Term:
+    for each in ranges:
+        context = context.over(*each)
+    return sums.nest(context.term(context.normal(body)), ranges)
 
 
 def _summand(factors: list[Term], own: list[Range], ranges: Sequence[Range], spread: list[Term]) -> Term:
