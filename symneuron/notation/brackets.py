@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from symneuron.notation import calculus, dots, statements, symbols
+from symneuron.notation import derivatives, dots, statements, symbols
 from symneuron.notation import vocabulary as known
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import TRUE, call, node
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _CLOSING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
 _CLOSING |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert", r"\left.": r"\rvert"}
 _NORMS = {"1": "1", "2": "2", "F": "F", r"\mathrm{F}": "F", r"\infty": "inf", "∞": "inf", "inf": "inf", "oo": "inf"}
+_ARITHMETIC = frozenset([*",+-/_^({", "name", "number", "function", "frac", "sqrt"])
 _MATRICES = ("matrix", "bmatrix", "pmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix")
 
 
@@ -58,9 +60,14 @@ def _bracket(p: Parser) -> Term:
         p.at += 1
         return result
     is_list = start in p.tokens.commas
-    if kind == "[" and p.kinds[start + 1] == "[" and (is_list or p.mates[start + 1] + 1 == close):
-        if set(p.level(start)) <= {"[", ","}:
-            return _nested_lists(p)
+    if kind == "[" == p.kinds[start + 1] and set(p.level(start)) <= {"[", ","}:
+        return _nested_lists(p)
+    if is_list and p.kinds[close] == _CLOSING[kind] and _ARITHMETIC.issuperset(p.level(start)):
+        mark = close + 2 + (p.kinds[close + 2] == "{")
+        is_row = p.kinds[close + 1] == "^" and (p.kinds[mark] == "top" or p.values[mark] in ("T", r"\mathrm{T}"))
+        if kind == "[" or (kind == "(" and is_row):
+            entries = arguments(p)
+            return _matrix(p, [entries] if is_row else [[entry] for entry in entries], start)
     if kind == r"\{" or is_list:
         inside = set(p.level(start))
         is_set = kind == r"\{" and (is_list or not inside & {"+", "-"} or is_conditional(p, start))
@@ -77,29 +84,34 @@ def _bracket(p: Parser) -> Term:
 
 def group(p: Parser) -> Term:
     """Braces, which TeX does not show."""
-    start, outer = p.at, (p.bar, p.integrals)
-    p.at, p.bar, p.integrals = start + 1, "", 0
-    result = None if p.kinds[p.at] in statements.OPENING else p.sum()
-    if result and p.kinds[p.at] in ("over", "choose"):
-        p.at, is_fraction = p.at + 1, p.kinds[p.at] == "over"
-        pair = p.value(result, start), p.expression()
-        result = make(op.DIV, pair) if is_fraction else call("binom", *pair)
-    elif result and p.kinds[p.at] == "if":
-        result = _listed_cases(p, result)
-    elif not result or p.kinds[p.at] != "}":
-        result = statements.statement(p, result, start + 1)
+    outer = p.bar, p.integrals
+    p.at, p.bar, p.integrals = p.at + 1, "", 0
+    result = grouped(p)
     p.expect("}")
     p.bar, p.integrals = outer
     return result
 
 
+def grouped(p: Parser) -> Term:
+    """The inside of braces, or a whole formula."""
+    start = p.at
+    first = None if p.kinds[start] in statements.OPENING else p.sum()
+    if first and p.kinds[p.at] in ("over", "choose"):
+        p.at, is_fraction = p.at + 1, p.kinds[p.at] == "over"
+        pair = p.value(first, start), p.expression()
+        return make(op.DIV, pair) if is_fraction else call("binom", *pair)
+    if first and start and p.kinds[p.at] == "if":
+        return _listed_cases(p, first)
+    return first if first and p.kinds[p.at] in ("}", "eof") else statements.statement(p, first, start)
+
+
 def _braces(p: Parser) -> Term:
     start = p.at
-    if p.kinds[start + 1] == "name" and p.kinds[start + 2] == "}" and p.kinds[start + 3] in ("_", "(", "'", "^"):
-        if symbols.named(p, p.values[start + 1]).op == op.SYMBOL:
-            p.at += 3
-            return symbols.with_scripts(p, p.values[start + 1], start)
-    if "over" in p.level(start) and (derivative := calculus.over_derivative(p)):
+    is_letter = p.kinds[start + 1] == "name" and p.kinds[start + 2] == "}"
+    if is_letter and symbols.named(p, p.values[start + 1]).op == op.SYMBOL:
+        p.at += 3
+        return symbols.with_scripts(p, p.values[start + 1], start)
+    if "over" in p.level(start) and (derivative := derivatives.over_derivative(p)):
         return derivative
     return group(p)
 
@@ -115,12 +127,13 @@ def _angles(p: Parser) -> Term:
 
 def _bars_ahead(p: Parser) -> list[int]:
     """The next few bars of the current kind, up to the end of this side of the formula."""
-    found, at = [], p.at
-    while (
-        len(found) < 9 and (kind := p.kinds[at]) != "eof" and kind not in known.CLOSERS and kind not in known.RELATIONS
-    ):
+    found: list[int] = []
+    at = p.at
+    while len(found) < 4 and (kind := p.kinds[at]) != "eof" and kind not in known.CLOSERS:
         if kind == p.kinds[p.at]:
             found.append(at)
+        elif kind in known.RELATIONS:
+            break
         at = p.mates.get(at, at) + 1
     return found
 
@@ -150,6 +163,16 @@ def _plain_bars(p: Parser) -> Term:
     return _norm(p, inside, start) if doubled or kind == "‖" else _absolute(p, inside, start)
 
 
+def mid_bars(p: Parser) -> Term:
+    r"""\mid x \mid, which some write for |x|."""
+    ahead = _bars_ahead(p)
+    bar = {r"\mid": "|", r"\parallel": "‖"}.get(p.values[p.at])
+    if not bar or len(ahead) < 2 or p.values[ahead[1]] != p.values[p.at]:
+        raise p.unexpected("an expression")
+    p.kinds[p.at] = p.kinds[ahead[1]] = bar
+    return _plain_bars(p)
+
+
 def _absolute(p: Parser, inside: Term, start: int) -> Term:
     return _norm(p, inside, start) if p.kinds[p.at] == "_" else make(op.ABS, (inside,))
 
@@ -176,7 +199,7 @@ def _evaluated(p: Parser) -> Term:
     if p.kinds[p.mates[start]] != r"\rvert":
         p.skip()
         return p.foreign(start)
-    return calculus.evaluated(p, _single(p), start)
+    return derivatives.evaluated(p, _single(p), start)
 
 
 def _nested_lists(p: Parser) -> Term:
@@ -228,7 +251,8 @@ def _cases(p: Parser) -> Term:
     start, outer = p.at, (p.bar, p.integrals)
     inside = p.level(start)
     ends = [kind for kind in inside if kind in known.RELATIONS or kind in ("&", ",", "if", "row")]
-    if "prose" in inside or not ends or ends[0] in known.RELATIONS:
+    has_asides = any(a in ("name", "number") and b == "if" for a, b in pairwise(inside)) and "&" in inside
+    if "prose" in inside or has_asides or not ends or ends[0] in known.RELATIONS:
         p.skip()  # conditions in words, or a system of equations
         return p.foreign(start)
     p.at, p.bar, p.integrals = start + 1, "", 0

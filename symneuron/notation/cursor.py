@@ -1,9 +1,9 @@
 """A position in a formula's tokens, and what has been opened on the way there."""
 
-from symneuron.errors import NotationError
+from symneuron.errors import NotationError, TooLarge
 from symneuron.notation import vocabulary as known
 from symneuron.notation.scope import Scope
-from symneuron.notation.tokens import Tokens
+from symneuron.notation.tokens import LONGEST_TEXT, Tokens
 from symneuron.notation.usage import DIFFERENTIALS, Usage
 from symneuron.terms import Term, make, op
 
@@ -17,6 +17,8 @@ class Cursor:
         self.bar = ""  # the plain bar that is open in the current bracket
         self.integrals = 0  # how many are waiting for their dx
         self.differential: Term | None = None  # a dx met in a numerator
+        self.bound: list[Term] = []  # the indices of the enclosing sums
+        self._quoted = 0
         self.digits_taken = 0  # from the current numeral, as in \frac12
 
     def take(self, kind: str) -> bool:
@@ -45,11 +47,16 @@ class Cursor:
 
     def foreign(self, start: int) -> Term:
         """What was read since `start`, as notation without a meaning here."""
-        return make(op.FOREIGN, (), self.source(start))
+        source = self.source(start)
+        self._quoted += len(source)
+        if self._quoted > 10 * LONGEST_TEXT:  # each link of a ⊗ b ⊗ … quotes those before it
+            raise TooLarge("this formula has too much notation without a meaning here")
+        return make(op.FOREIGN, (), source)
 
     def choose(self, kind: str, start: int, usually: bool) -> bool:
         """Settle an ambiguity in the text from `start` to the current token."""
-        return self.scope.choose(kind, self.tokens.source(start, self.at + 1)[:80], usually)
+        first, last = self.tokens.starts[start], self.tokens.ends[self.at]
+        return self.scope.choose(kind, self.tokens.text[first : min(last, first + 80)], usually)
 
     def gap(self, at: int) -> str:
         """The spacing before a token."""
@@ -81,6 +88,8 @@ class Cursor:
 
     def at_differential(self) -> bool:
         at = self.at
+        if self.kinds[at + 2] == "/" and self.values[at + 3] in DIFFERENTIALS:
+            return False
         return self.values[at] in DIFFERENTIALS and self.kinds[at + 1 + (self.kinds[at + 1] == "{")] == "name"
 
     def is_variable(self, name: str) -> bool:

@@ -74,7 +74,7 @@ def _spellings(pattern: Term, index: Term, value: Term) -> tuple[Term, Term]:
 
 
 def _generalise(a: Term, b: Term, index: Term, holes: dict[tuple[Term, Term], bool], in_subscript: bool) -> Term:
-    """`b`, with `index` wherever it differs from `a`. `holes` gets each differing pair, and whether it is a subscript."""
+    """`b`, with `index` wherever it differs from `a`. `holes` gets each such pair, and whether it is a subscript."""
     if a is b:
         return a
     if b.op == op.POW and a is b.args[0]:

@@ -4,7 +4,6 @@ SymPy's hashing, comparing and printing all walk the tree, so nodes are told apa
 """
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -15,12 +14,13 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symneuron.errors import SymneuronError, TooLarge, Unsupported
-from symneuron.notation import numerals
-from symneuron.notation.sympy_symbols import INTEGERS, assumed, term_for
+from symneuron.notation.statements import INTEGERS
+from symneuron.notation.sympy_forms import abstracted, decimal, flat, on_entries
+from symneuron.notation.sympy_symbols import assumed, term_for
 from symneuron.notation.tokens import too_deep
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, INFINITY, MINUS_ONE, ONE, PI, TRUE, ZERO, E, call, is_infinite, node, symbol
-from symneuron.terms.walk import depends_on, free_symbols, fresh, postorder, rewrite, substitute
+from symneuron.terms.walk import depends_on, free_symbols, fresh, rewrite, substitute
 
 Builder = Callable[["Importer", Any, Any], Any]  # from the object and its converted arguments
 _HIGHEST_ORDER = 100
@@ -69,7 +69,7 @@ class Importer:
             for child in rest:
                 t = known(id(child))
                 if t is None:
-                    is_leaf, plan = plans.get(type(child)) or _plan(type(child))
+                    is_leaf, plan = plans.get(type(child)) or _plan(child.__class__)
                     if not is_leaf:
                         stack.append((parent, how, rest, args))
                         parent, how, rest, args = child, plan, iter(child._args), []
@@ -97,16 +97,16 @@ class Importer:
             return t
         t = term_for(name, self._beside_text)
         if t.op == op.INDEX and (not is_scalar or self._owners.setdefault(symbol(f"{t.args[0].data}_"), None)):
-            t = _flat(t)
+            t = flat(t)
         if not is_scalar and (t.data == r"\delta" and not self._beside_text):  # δ[i, j] is not Kronecker's
             t = symbol(r"\mathrm{delta}")
         while t in self._owners or (not is_scalar and symbol(f"{t.data}_") in self._owners):
-            t = symbol(_flat(t).data + "'")
+            t = symbol(flat(t).data + "'")
         if not is_scalar:
             self._owners[symbol(f"{t.data}_")] = True  # a symbol x_1 is then no entry of this x
         self._owners[t], self._named[owner] = owner, t
         if t.op == op.SYMBOL or name[-2:-1] != "_" or name[1:2] != "_":
-            ours = _flat(t).data
+            ours = flat(t).data
             if ours != name and not ours.endswith("'"):
                 self.names[ours] = name
         return t
@@ -165,7 +165,7 @@ class Importer:
 
     def binding(self, operator: int, body: Term, variable: Term, *rest: Term, data: Any = None) -> Term:
         if variable.op != op.SYMBOL:  # x_1, or the g(x) of a chain rule
-            body, variable = _abstracted(body, variable)
+            body, variable = abstracted(body, variable)
         self._bound[variable] = None
         return make(operator, (body, variable, *rest), data)
 
@@ -221,33 +221,10 @@ class Importer:
 
         body, values = rewrite(args[0], bind, op.PARTIAL), {}
         for variable, value in zip(args[1], args[2], strict=True):
-            body, variable = (body, variable) if variable.op == op.SYMBOL else _abstracted(body, variable)
+            body, variable = (body, variable) if variable.op == op.SYMBOL else abstracted(body, variable)
             values[variable] = value
             self._bound[variable] = None
         return substitute(body, values)
-
-
-def _flat(t: Term) -> Term:
-    if t.op == op.SYMBOL:
-        return t
-    text = ",".join(str(i.value) if i.op == op.NUMBER else str(i.data) for i in t.args[1:])
-    return symbol(f"{t.args[0].data}_{text}" if len(text) == 1 else f"{t.args[0].data}_{{{text}}}")
-
-
-def _abstracted(body: Term, part: Term) -> tuple[Term, Term]:
-    """The body with a new variable in place of `part`, and that variable."""
-    variable = fresh(symbol("t"), body, part)
-    return rewrite(body, lambda t: variable if t is part else t), variable
-
-
-def _decimal(text: str) -> Term:
-    value = Decimal(text)
-    if not value.is_finite():
-        raise Unsupported(f"{text} is not a real number")
-    sign, digits, exponent = value.as_tuple()
-    kept = "".join(map(str, digits)).rstrip("0") or "0"
-    size = numerals.from_digits(f"{kept}e{int(exponent) + len(digits) - len(kept) if value else 0}")
-    return -size if sign and value else size
 
 
 def _power(_: Importer, e: Any, args: list[Term]) -> Term:
@@ -266,29 +243,7 @@ def _entrywise(importer: Importer, e: Any, _: None) -> Term:
     (x,), formula = e.function.args
     variable, body = importer.convert(x), importer.convert(formula)
     importer._bound[variable] = None
-    return _on_entries(body, variable, importer.convert(e.expr))
-
-
-def _on_entries(body: Term, variable: Term, array: Term) -> Term:
-    def rule(t: Term) -> Term:
-        varying = [arg for arg in t.args if depends_on(arg, variable)]
-        if t.op == op.POW and t.args[1].op == op.NUMBER and t.args[1].data in [(k, 1) for k in range(2, 9)]:
-            varying = [t.args[0]] * int(t.args[1].value) if varying else []
-        elif varying and t.op & (op.POW | op.CASES | op.BINDERS | op.PARTIAL):
-            raise Unsupported("this function cannot be applied to each entry of a matrix")
-        elif t.op != op.MUL:
-            return t
-        if len(varying) < 2:
-            return t
-        result = varying[0]
-        for factor in varying[1:]:
-            result = node(op.HADAMARD, result, factor)
-        constants = [arg for arg in t.args if arg not in varying] if t.op == op.MUL else []
-        return make(op.MUL, (*constants, result)) if constants else result
-
-    if variable not in postorder(body):
-        raise Unsupported("a constant function cannot be applied to each entry of a matrix")
-    return substitute(rewrite(body, rule), {variable: array})
+    return on_entries(body, variable, importer.convert(e.expr))
 
 
 def _folded(operator: int, args: Sequence[Term]) -> Term:
@@ -341,7 +296,7 @@ def _step(x: Term, at_zero: Term) -> Term:
 _LEAVES: dict[type, Builder] = {
     sympy.Symbol: Importer.symbol,
     sympy.Rational: lambda importer, e, _: make(op.NUMBER, (), (int(e.p), int(e.q))),
-    sympy.Float: _from_object(lambda e: _decimal(str(e))),
+    sympy.Float: _from_object(lambda e: decimal(str(e))),
     type(sympy.pi): _from_object(lambda e: PI),
     type(sympy.E): _from_object(lambda e: E),
     type(sympy.oo): _from_object(lambda e: INFINITY),
@@ -350,7 +305,7 @@ _LEAVES: dict[type, Builder] = {
     bool: _from_object(lambda e: TRUE if e else FALSE),
     int: _from_object(number),
     Fraction: _from_object(number),
-    float: _from_object(lambda e: _decimal(repr(float(e)))),
+    float: _from_object(lambda e: decimal(repr(float(e)))),
     sympy.Idx: Importer.index,
     sympy.IndexedBase: lambda importer, e, _: importer.name(e, e.name),
     sympy.MatrixSymbol: Importer.array,
@@ -402,14 +357,14 @@ _BRANCHES: dict[type, Builder | int] = {
     sympy.Inverse: _from_args(lambda a, *_: a ** (-ONE)),
     sympy.Adjoint: op.TRANSPOSE,
     sympy.HadamardProduct: _from_args(lambda *factors: _folded(op.HADAMARD, factors)),
-    sympy.HadamardPower: _from_args(lambda a, n: _on_entries(symbol("#x") ** n, symbol("#x"), a)),
+    sympy.HadamardPower: _from_args(lambda a, n: on_entries(symbol("#x") ** n, symbol("#x"), a)),
     MatrixElement: _element,
 }
 _ACTIVATIONS: dict[str, Builder | int] = {"relu": op.RELU, "sigmoid": op.SIGMOID, "softplus": _calling("softplus")}
 
 
 @lru_cache(maxsize=1024)
-def _plan(cls: type) -> tuple[bool, Any]:
+def _plan(cls: Any) -> tuple[bool, Any]:
     """Whether objects of this class are converted whole, and how."""
     if issubclass(cls, sympy.Function) and cls.__name__.lower() in _ACTIVATIONS:
         how = _ACTIVATIONS[cls.__name__.lower()]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symneuron.notation import brackets, calculus, dots, numerals, scripts, symbols
+from symneuron.notation import binders, brackets, dots, numerals, scripts, symbols
 from symneuron.notation import vocabulary as known
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, TWO, call, node, symbol
@@ -30,7 +30,7 @@ def function(p: Parser) -> Term:
     if meant is None:
         return foreign_function(p)
     if meant in (op.MAX, op.MIN) and p.kinds[start + 1] == "_":
-        return calculus.big_operator(p)
+        return binders.big_operator(p)
     p.at += 1
     primes, raised, below = 0, None, None
     while (kind := p.kinds[p.at]) in ("'", "^", "_"):
@@ -158,8 +158,8 @@ def binomial(p: Parser) -> Term:
     return call("binom", p.argument(), p.argument())
 
 
-def indicator(p: Parser, is_certain: bool) -> Term | None:
-    """1[x > 0] or 1_{x > 0}. Without a condition, a bold 1 is a vector of unknown size, and I is just a letter."""
+def indicator(p: Parser) -> Term | None:
+    """1[x > 0] or 1_{x > 0}. None if there is no condition."""
     start = p.at
     at = start + 1 + (p.kinds[start + 1] == "_")
     while p.kinds[at] == "{" and p.kinds[at + 1] in _BRACKETS and p.mates[at + 1] + 1 == p.mates[at]:
@@ -172,7 +172,8 @@ def indicator(p: Parser, is_certain: bool) -> Term | None:
         if all(condition.op & op.STATEMENTS for condition in conditions):
             return call("indicator", make(op.AND, tuple(conditions)) if len(conditions) > 1 else conditions[0])
         return p.foreign(start)
-    return foreign_name(p) if is_certain else None
+    is_of_set = p.values[start] == r"\mathbb{1}" and p.kinds[start + 1] in ("_", "(", "[")
+    return foreign_name(p) if is_of_set and p.values[start + 2] not in ("n", "m", "d", "N") else None
 
 
 def foreign_name(p: Parser) -> Term:

@@ -6,14 +6,15 @@ Each rule turns one node into pieces, which are strings or (term, context) pairs
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import ClassVar
 
 from symneuron.notation import dots
-from symneuron.notation.names import FUNCTION_LETTERS
+from symneuron.notation.forms import NAMED, captures, is_reciprocal, left_factors, positive_part, reciprocal
 from symneuron.notation.numerals import starts_with_numeral, written
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import HALF, MINUS_ONE, ONE, TRUE, ZERO, all_of, is_infinite, mul, node
-from symneuron.terms.walk import depends_on, substitute
+from symneuron.terms.walk import substitute
 
 # How tightly a form holds together. A context is the least level that needs no brackets there.
 ANY, IMPLICATION, OR, AND, NOT, RELATION, SUM, SIGNED, PRODUCT, FACTORS, FACTOR, POWER, ATOM = range(13)
@@ -24,23 +25,11 @@ INTERNAL = "\0"  # encloses an internal symbol's name until all the others are k
 Piece = str | tuple[Term, int]
 Form = tuple[int, list[Piece]]
 
-_NAMED = op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.RELU | op.MAX | op.MIN
 _OWN_NOTATION = ("sqrt", "root", "logbase", "ceil", "mod", "binom", "indicator")
 
 
 def listed(terms: Iterable[Term], between: str = ", ", context: int = IMPLICATION) -> list[Piece]:
     return [piece for t in terms for piece in (between, (t, context))][1:]
-
-
-def positive_part(t: Term) -> Term | None:
-    """What is written after the minus sign, if `t` is written with one."""
-    if t.op == op.NEG:
-        return t.args[0]
-    first = t.args[0] if t.op & (op.MUL | op.DIV) else t
-    if first.op != op.NUMBER or first.value >= 0:
-        return None
-    size = number(-first.value)
-    return size if t is first else mul([size, *t.args[1:]]) if t.op == op.MUL else size / t.args[1]
 
 
 class Layout(ABC):
@@ -74,7 +63,7 @@ class Layout(ABC):
     def leibniz(self, above: list[Piece], below: list[Piece]) -> list[Piece]: ...
 
     @abstractmethod
-    def special_call(self, t: Term) -> Form | None: ...
+    def special_call(self, t: Term, followed: int) -> Form | None: ...
 
     @abstractmethod
     def cases(self, t: Term, followed: int) -> Form: ...
@@ -115,7 +104,7 @@ class Layout(ABC):
             size = positive_part(term)
             is_flat = (term.op == op.SUM and term.data == "dots") or (at == 0 and term.op == op.ADD and not term.data)
             context = SUM if is_flat else PRODUCT
-            if term.mask & (op.SUM | op.OVER | op.LIMIT) and at + 1 < len(t.args) and _captures(term, t.args[at + 1]):
+            if term.mask & (op.SUM | op.OVER | op.LIMIT) and at + 1 < len(t.args) and captures(term, t.args[at + 1]):
                 context |= FOLLOWED
             found += [("-" if size else "") if at == 0 else " - " if size else " + ", (size or term, context)]
         return SUM, found
@@ -123,13 +112,13 @@ class Layout(ABC):
     def mul(self, t: Term, followed: int) -> Form:
         factors = list(t.args)
         if factors[0].op == op.MUL and not factors[0].data:
-            factors[:1] = _left_factors(factors[0])
+            factors[:1] = left_factors(factors[0])
         if t.mask & op.SYMBOL and not t.mask & op.DECIMAL:
             factors = [factor for factor in factors if factor is not ONE] or [ONE]
         if factors[0].op == op.NUMBER and factors[0].value < 0 and len(factors) > 1:
             return SIGNED, ["-", (mul([number(-factors[0].value), *factors[1:]]), PRODUCT | followed)]
-        if below := [_reciprocal(factor) for factor in factors if _is_reciprocal(factor)]:
-            above = [factor for factor in factors if not _is_reciprocal(factor)]
+        if below := [reciprocal(factor) for factor in factors if is_reciprocal(factor)]:
+            above = [factor for factor in factors if not is_reciprocal(factor)]
             if above and above[0].op == op.NUMBER:
                 above[0], below = number(above[0].data[0]), [number(above[0].data[1]), *below]
             return self.fraction(mul(above), mul(below), followed)
@@ -169,10 +158,13 @@ class Layout(ABC):
             return self.call(make(op.CALL, (base,), "sqrt"), followed)
         if exponent is MINUS_ONE:
             return self.fraction(ONE, base, followed)
-        is_logarithm = base.op == op.LOG or (base.op == op.CALL and base.data in ("log", "logbase"))
-        if is_logarithm or base.op & (op.EXP | op.DIV):
-            return POWER, [*self.enclosed("(", [(base, ANY)], ")", base), *self.superscript(exponent)]
-        return POWER, [(base, ATOM | FOLLOWED), *self.superscript(exponent)]
+        return POWER, self.base(base) + self.superscript(exponent)
+
+    def base(self, t: Term) -> list[Piece]:
+        """Readers disagree about log(x)², so that gets brackets too."""
+        if t.op & (op.LOG | op.EXP) or (t.op == op.CALL and t.data in ("log", "logbase")):
+            return self.enclosed("(", [(t, ANY)], ")", t)
+        return [(t, ATOM | FOLLOWED)]
 
     def exp(self, t: Term, followed: int) -> Form:
         if "e" in self.taken:
@@ -180,7 +172,7 @@ class Layout(ABC):
         return (ATOM, ["e"]) if t.args[0] is ONE else (POWER, ["e", *self.superscript(t.args[0])])
 
     def postfix(self, t: Term, followed: int) -> Form:
-        return POWER, [(t.args[0], ATOM | FOLLOWED), self.signs[t.op]]
+        return POWER, [*self.base(t.args[0]), self.signs[t.op]]
 
     def constant(self, t: Term, followed: int) -> Form:
         return ATOM, [self.signs[t.op]]
@@ -205,7 +197,7 @@ class Layout(ABC):
 
     def index(self, t: Term, followed: int) -> Form:
         base, split = t.args[0], len(t.args) - (t.data or 0)
-        is_plain = base.op == op.SYMBOL and "_" not in base.data and not (t.data and "^" in base.data)
+        is_plain = base.op == op.SYMBOL and not (split > 1 and "_" in base.data) and not (t.data and "^" in base.data)
         found: list[Piece] = [(base, POWER)] if is_plain else self.enclosed("(", [(base, ANY)], ")", base)
         if (base.op == op.CALL and base.data == "softmax") or base.op == op.APPLY:
             found = [(base, POWER)]
@@ -234,13 +226,14 @@ class Layout(ABC):
         if t.data == "indicator":
             return ATOM, [self.name(r"\mathbf{1}"), *self.enclosed("[", listed(t.args), "]", t)]
         if t.data == "logbase":
-            logarithm = self.applied("", t, t.args[:1])[1]
-            return ATOM, [self.function_name("log"), "_{", (t.args[1], ANY), "}", *logarithm]
-        return self.special_call(t) or self.applied(self.head(t), t)
+            base = t.args[1]
+            below = self.subscript((base,)) if base.op == op.NUMBER else ["_{", (base, ANY), "}"]
+            return ATOM, [self.function_name("log"), *below, *self.applied("", t, t.args[:1])[1]]
+        return self.special_call(t, followed) or self.applied(self.head(t), t)
 
     def apply(self, t: Term, followed: int) -> Form:
         arguments = self.enclosed("(", listed(t.args[1:]), ")", t)
-        orders = t.data or ()
+        orders: list[int] = list(t.data or ())
         head: list[Piece] = [(t.args[0], POWER)]
         if len(orders) == 1:
             return ATOM, [
@@ -252,9 +245,11 @@ class Layout(ABC):
         return FACTOR if marks else ATOM, [marks, *head, *arguments]
 
     def bars(self, t: Term, followed: int) -> Form:
-        opening, closing = {op.ABS: "||", op.NORM: "‖‖", op.FLOOR: "⌊⌋"}[t.op]
-        which = {None: "", "inf": f"_{self.signs[op.INFINITY]}"}.get(t.data, f"_{t.data}")
-        return ATOM, [*self.enclosed(opening, [(t.args[0], ANY)], closing, t), which]
+        opening, closing = {op.ABS: ("|", "|"), op.NORM: ("‖", "‖"), op.FLOOR: ("⌊", "⌋")}[t.op]
+        found = self.enclosed(opening, [(t.args[0], ANY)], closing, t)
+        if t.data in ("1", "2"):
+            return ATOM, found + self.subscript((number(int(t.data)),))
+        return ATOM, [*found, {None: "", "F": "_F", "inf": f"_{self.signs[op.INFINITY]}"}[t.data]]
 
     # Calculus.
 
@@ -276,9 +271,10 @@ class Layout(ABC):
 
     def over(self, t: Term, followed: int) -> Form:
         body, below = t.args
-        if body.op == op.CASES and body.args[2:] == (ZERO if t.data == op.SUM else ONE, TRUE) and t.data <= op.PRODUCT:
-            if body.args[1].op == op.NE and body.args[1].args[0] is below:
-                body, below = body.args[:2]
+        neutral = {op.SUM: ZERO, op.PRODUCT: ONE}.get(t.data)
+        skips = body.op == op.CASES and body.args[2:] == (neutral, TRUE)
+        if skips and body.args[1].op == op.NE and body.args[1].args[0] is below:
+            body, below = body.args[:2]
         return OPEN, [self.signs[t.data], "_{", (below, ANY), "} ", (body, PRODUCT)]
 
     def limit(self, t: Term, followed: int) -> Form:
@@ -296,6 +292,8 @@ class Layout(ABC):
         body, *variables = t.args
         if t.data in ("nabla", "hessian"):
             mark = self.superscript(number(2)) if t.data == "hessian" else []
+            if body.op == op.APPLY and body.args[1:] == t.args[1:]:
+                return FACTOR, [self.signs["nabla"], *mark, " ", (body, ANY)]
             return OPEN, [self.signs["nabla"], "_{", (variables[0], ANY), "}", *mark, " ", _operand(body)]
         d = "d" if t.data == "d" else self.signs["partial"]
         gap = " " * (d[0] == "\\")
@@ -315,7 +313,7 @@ class Layout(ABC):
         order = 1
         while body.op == op.DERIVATIVE and body.args[1:] == (x, x):
             body, order = body.args[0], order + 1
-        is_named = body.op & _NAMED or (body.op == op.CALL and body.data not in _OWN_NOTATION)
+        is_named = body.op & NAMED or (body.op == op.CALL and body.data not in _OWN_NOTATION)
         if is_named and body.args == (x,) and point is not x:
             return self.applied(self.head(body) + "'" * order, point, (point,))
         slope = make(op.PARTIAL, (body, *[x] * order), "d" if x.op == op.SYMBOL else "partial")
@@ -339,10 +337,10 @@ class Layout(ABC):
 
     def conjunction(self, t: Term, followed: int) -> Form:
         links = t.args
-        if t.data == "chain" and all(link.op & (op.COMPARISONS | op.APPROX | op.DEFINE | op.IN) for link in links):
-            if all(a.args[1] is b.args[0] for a, b in zip(links, links[1:], strict=False)):
-                rest = [piece for link in links for piece in (self.signs[link.op], (link.args[1], SUM))]
-                return RELATION, [(links[0].args[0], SUM), *rest]
+        are_relations = all(link.op & (op.COMPARISONS | op.APPROX | op.DEFINE | op.IN) for link in links)
+        if t.data == "chain" and are_relations and all(a.args[1] is b.args[0] for a, b in pairwise(links)):
+            rest = [piece for link in links for piece in (self.signs[link.op], (link.args[1], SUM))]
+            return RELATION, [(links[0].args[0], SUM), *rest]
         return AND, listed(links, self.signs[op.AND], NOT)
 
     def connective(self, t: Term, followed: int) -> Form:
@@ -376,52 +374,15 @@ class Layout(ABC):
             return ATOM, self.enclosed(r"\{", listed(t.args), r"\}", t)
         if len(t.data) == 2:
             return ATOM, self.enclosed(t.data[0], listed(t.args), t.data[1], t)
-        sizes = listed(t.args, self.signs["times"], FACTORS if len(t.args) > 1 else ANY)
-        return ATOM, [self.name(rf"\mathbb{{{t.data}}}"), *(["^{", *sizes, "}"] if sizes else [])]
-
-
-def _left_factors(t: Term) -> list[Term]:
-    """((a b) c) d, which is what a * b * c * d builds, is written without brackets."""
-    reversed_factors: list[Term] = []
-    while t.op == op.MUL and not t.data:
-        reversed_factors += t.args[:0:-1]
-        t = t.args[0]
-    return [t, *reversed(reversed_factors)]
-
-
-def _is_reciprocal(t: Term) -> bool:
-    return t.op == op.POW and t.args[1].op == op.NUMBER and t.args[1].value < 0
-
-
-def _reciprocal(t: Term) -> Term:
-    return t.args[0] if t.args[1] is MINUS_ONE else t.args[0] ** number(-t.args[1].value)
+        found: list[Piece] = [self.name(rf"\mathbb{{{t.data}}}")]
+        if len(t.args) > 1:
+            return ATOM, [*found, "^{", *listed(t.args, self.signs["times"], FACTORS), "}"]
+        return ATOM, found + (self.superscript(t.args[0]) if t.args else [])
 
 
 def _operand(body: Term) -> Piece:
     """After d/dx, a product is bracketed: readers disagree about how far the operator reaches."""
     return body, ATOM if body.op & (op.PARTIAL | op.DERIVATIVE | op.TRANSPOSE) else FACTOR
-
-
-def _captures(term: Term, following: Term) -> bool:
-    """Whether `term` ends with a binder whose variable is free in the term after it."""
-    while term.args and not (term.op & op.BINDERS and depends_on(following, term.args[1])):
-        term = term.args[0 if term.op & (op.BINDERS | op.PARTIAL) else -1]
-    return bool(term.args)
-
-
-def may_look_applied(t: Term) -> bool:
-    """Whether a bracket straight after this factor would be taken for an argument list."""
-    while t.op & (op.INDEX | op.POW):
-        t = t.args[0]
-    if t.op == op.PARTIAL:
-        t = t.args[0]
-    return t.op == op.SYMBOL and (t.data in FUNCTION_LETTERS or t.data.startswith(r"\mathrm") or "'" in t.data)
-
-
-def starts_with_bracket(t: Term) -> bool:
-    if t.op & (op.POW | op.TRANSPOSE | op.FACTORIAL | op.INDEX):
-        return not t.args[0].op & (op.SYMBOL | op.INDEX | op.APPLY | op.CALL | op.ABS | op.NORM | _NAMED)
-    return bool(t.op & (op.ADD | op.NEG | op.MUL | op.DOT | op.HADAMARD | op.DIV))
 
 
 def _rules() -> dict[int, Callable[[Layout, Term, int], Form]]:
@@ -436,7 +397,7 @@ def _rules() -> dict[int, Callable[[Layout, Term, int], Form]]:
         op.DIV: Layout.div,
         op.POW: Layout.pow,
         op.EXP: Layout.exp,
-        _NAMED | op.CALL: Layout.call,
+        NAMED | op.CALL: Layout.call,
         op.ABS | op.NORM | op.FLOOR: Layout.bars,
         op.FACTORIAL | op.TRANSPOSE: Layout.postfix,
         op.CASES: lambda layout, t, followed: layout.cases(t, followed),

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from symneuron.notation import brackets, calculus, dots, functions, numerals, scripts, statements, symbols
+from symneuron.notation import binders, brackets, derivatives, dots, functions, numerals, scripts, symbols
 from symneuron.notation import vocabulary as known
 from symneuron.notation.cursor import Cursor
 from symneuron.notation.tokens import DEEPEST_NESTING, too_deep
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import INFINITY, call
+from symneuron.terms.build import INFINITY, ONE, call
+from symneuron.terms.clock import check_time
 
 _PRODUCT_SIGNS = frozenset(["*", "times", "cdot", "/", "odot", "circ", "mod", "foreign operator"])
 _SIGNS = frozenset(["+", "-", "plus or minus"])
@@ -15,7 +16,7 @@ _SIGNS = frozenset(["+", "-", "plus or minus"])
 
 class Parser(Cursor):
     def formula(self) -> Term:
-        result = statements.statement(self)
+        result = brackets.grouped(self)
         if self.kinds[self.at] != "eof":
             raise self.unexpected()
         return result
@@ -41,6 +42,7 @@ class Parser(Cursor):
             return first
         terms = [self.value(first, start)]
         while kinds[self.at] in _SIGNS:
+            check_time()
             terms.append(self.signed())
         return dots.joined(op.ADD, terms)
 
@@ -71,6 +73,8 @@ class Parser(Cursor):
                 continue
             right = [self.signed(self.run)] if kinds[first] in _SIGNS else self.juxtaposed()
             self.value(right[0], first)
+            while right[0] is dots.DOTS and factors[0].op == op.DOT and factors[0].data == "cdot":
+                factors[:1] = factors[0].args
             if sign in ("*", "times") or (sign == "cdot" and _only_separates(factors, right)):
                 factors += right
                 continue
@@ -153,9 +157,11 @@ def _only_separates(left: list[Term], right: list[Term]) -> bool:
     """Whether a dot is there to keep numerals apart, or belongs to an ellipsis. Any other may be a dot product."""
     if dots.DOTS in (left[-1], right[0]) or dots.DOTS in left[-2:]:
         return True
-    return numerals.starts_with_numeral(right[0]) and not all(
-        any(t.mask & op.SYMBOL for t in side) for side in (right, reversed(left))
-    )
+    if any(t.mask & op.SYMBOL for t in right):
+        return numerals.starts_with_numeral(right[0]) and not any(t.mask & op.SYMBOL for t in reversed(left))
+    if right[0] is ONE or right[0].op == op.NEG:  # the printers drop the 1 of a mere product
+        return not any(t.mask & op.SYMBOL for t in reversed(left))
+    return numerals.starts_with_numeral(right[0])
 
 
 def _token(result: Term) -> Callable[[Parser], Term]:
@@ -164,6 +170,14 @@ def _token(result: Term) -> Callable[[Parser], Term]:
         return result
 
     return read
+
+
+def _number(p: Parser) -> Term:
+    if p.values[p.at] == "1" and p.kinds[p.at + 1] in ("(", "_", r"\{") and (indicator := functions.indicator(p)):
+        return indicator
+    if p.kinds[p.at + 1] == "!=" and not p.gap(p.at + 1) and p.values[p.at + 1] == "!=" and p.values[p.at].isdigit():
+        raise p.error("write '! =' for a factorial, or ' != ' for unequal", p.at + 1)
+    return numerals.numeral(p)
 
 
 def _placeholder(p: Parser) -> Term:
@@ -176,23 +190,25 @@ def _placeholder(p: Parser) -> Term:
 
 _READERS: dict[str, Callable[[Parser], Term]] = {
     "name": symbols.name,
-    "number": numerals.numeral,
+    "number": _number,
     "function": functions.function,
     "sqrt": functions.root,
     "binom": functions.binomial,
-    "frac": calculus.fraction,
-    "partial": calculus.partial,
-    "nabla": calculus.gradient,
-    "sum": calculus.big_operator,
-    "prod": calculus.big_operator,
-    "lim": calculus.limit,
-    "int": calculus.integral,
+    "frac": derivatives.fraction,
+    "partial": derivatives.partial,
+    "nabla": derivatives.gradient,
+    "sum": binders.big_operator,
+    "prod": binders.big_operator,
+    "lim": binders.limit,
+    "int": binders.integral,
     "infinity": _token(INFINITY),
     "dots": _token(dots.DOTS),
     "prose": functions.foreign_name,
     "foreign": functions.foreign_name,
     "foreign prefix": functions.foreign_function,
     "cdot": _placeholder,
+    ".": _placeholder,
+    "foreign relation": brackets.mid_bars,
     **brackets.READERS,
 }
-_MAY_START = frozenset(_READERS) - {"cdot"}
+_MAY_START = frozenset(_READERS) - {"cdot", ".", "foreign relation"}

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from symneuron.errors import TooLarge
 from symneuron.notation import vocabulary as known
+from symneuron.notation.forms import may_look_applied, starts_with_bracket
 from symneuron.notation.layout import (
     ANY,
     ATOM,
@@ -19,8 +20,6 @@ from symneuron.notation.layout import (
     Layout,
     Piece,
     listed,
-    may_look_applied,
-    starts_with_bracket,
 )
 from symneuron.notation.names import SUBSCRIPTS, SUPERSCRIPTS, unicode_name
 from symneuron.notation.numerals import written
@@ -70,7 +69,7 @@ _SIGNS: dict[int | str, tuple[str, str]] = {
     "partial": (r"\partial", "∂"),
     "nabla": (r"\nabla", "∇"),
 }
-_TEX_FUNCTIONS = frozenset("ln log exp sin cos tan sec arcsin arccos arctan sinh cosh tanh max min det".split())
+_TEX_FUNCTIONS = re.compile("ln|log|exp|sec|(arc)?(sin|cos|tan)|(sin|cos|tan)h|max|min|det")
 _TEX_BRACKETS = {
     "⟨": r"\langle ",
     "⟩": r" \rangle",
@@ -80,6 +79,7 @@ _TEX_BRACKETS = {
     "⌉": r" \rceil",
 }
 _TEX_BRACKETS |= {"‖": r"\|"}
+_LETTERS_FOR = {"n": "n m N M d p q", "e": r"\varepsilon \delta", **dict.fromkeys("ijk", "i j k l m p q r")}
 _CAPITALS = {"gelu": "GELU", "silu": "SiLU"}
 _TALL = op.DIV | op.BINDERS | op.CASES | op.MATRIX | op.PARTIAL
 
@@ -123,11 +123,16 @@ def _with_ordinary_letters(text: str, layout: Layout) -> str:
         return text
     letters = {}
     for name in internal:
-        liked = "ijklmnpqr" if name[1:2] in "ijklmn" else "tuvszxyw"
+        liked = _LETTERS_FOR.get(name[1:2], "t u v s z x y w").split()
         candidates = (letter + "'" * primes for primes in count() for letter in liked)
         letters[name] = next(letter for letter in candidates if letter not in layout.names)
         layout.names[letters[name]] = None
-    return re.sub(f"{INTERNAL}(.*?){INTERNAL}", lambda match: letters[match[1]], text)
+    return re.sub(f"{INTERNAL}(.*?){INTERNAL}", lambda match: layout.name(letters[match[1]]), text)
+
+
+def _is_short(t: Term) -> bool:
+    head = t.args[0] if t.op == op.INDEX else t
+    return head.op == op.SYMBOL or (t.op == op.NUMBER and t.data[1] == 1 and t.data[0] >= 0)
 
 
 def _is_one_letter(t: Term) -> bool:
@@ -136,7 +141,8 @@ def _is_one_letter(t: Term) -> bool:
 
 def _side_by_side(indices: tuple[Term, ...]) -> bool:
     """W_{ij} needs no comma, unless the letters spell a word."""
-    is_short = all(t.op == op.SYMBOL and (t.data in "ijklmnpqrst" or t.data[0] == "#") for t in indices)
+    is_short = all(t.op == op.SYMBOL and t.data.lstrip("#")[:1] in "ijklmnpqrst" for t in indices)
+    is_short = is_short and all(len(t.data) == 1 or t.data[0] == "#" for t in indices)
     return (
         is_short and len(indices) <= 3 and "".join(t.data for t in indices) not in known.LABELS | known.WORDS | {"ln"}
     )
@@ -149,7 +155,7 @@ class _Latex(Layout):
         return name
 
     def function_name(self, name: str) -> str:
-        if name in _TEX_FUNCTIONS:
+        if _TEX_FUNCTIONS.fullmatch(name):
             return f"\\{name}"
         return r"\mathrm{ReLU}" if name == "ReLU" else rf"\operatorname{{{_CAPITALS.get(name, name)}}}"
 
@@ -180,9 +186,11 @@ class _Latex(Layout):
     def leibniz(self, above: list[Piece], below: list[Piece]) -> list[Piece]:
         return [r"\frac{", *above, "}{", *below, "}"]
 
-    def special_call(self, t: Term) -> Form | None:
+    def special_call(self, t: Term, followed: int) -> Form | None:
         if t.data == "sqrt":
             return ATOM, [r"\sqrt{", (t.args[0], ANY), "}"]
+        if (t.op == op.LOG or t.data == "log") and not followed and _is_short(t.args[0]):
+            return FACTOR, [self.head(t), " ", (t.args[0], ANY)]
         if t.data == "root":
             return ATOM, [r"\sqrt[{", (t.args[1], ANY), "}]{", (t.args[0], ANY), "}"]
         return (ATOM, [r"\binom{", *listed(t.args, "}{"), "}"]) if t.data == "binom" else None
@@ -250,7 +258,7 @@ class _Plain(Layout):
     def leibniz(self, above: list[Piece], below: list[Piece]) -> list[Piece]:
         return [*above, "/", *below]
 
-    def special_call(self, t: Term) -> Form | None:
+    def special_call(self, t: Term, followed: int) -> Form | None:
         return self.applied("√", t) if t.data == "sqrt" else None
 
     def cases(self, t: Term, followed: int) -> Form:

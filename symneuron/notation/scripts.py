@@ -10,7 +10,7 @@ from symneuron.notation import vocabulary as known
 from symneuron.notation.names import upright
 from symneuron.notation.usage import looks_like_word
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import E, ZERO, symbol
+from symneuron.terms.build import ZERO, E, symbol
 from symneuron.terms.walk import postorder
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def label(p: Parser) -> str | None:
             kind in ("+", "-")
             and only == p.at + 1
             and not p.gap(after)
-            and p.kinds[after] not in known.CLOSERS | {"eof"}
+            and p.kinds[after] not in known.CLOSERS | {"eof", "_"}
         ):
             return None  # x^-1
         p.at = after
@@ -72,7 +72,7 @@ def subscripts(p: Parser) -> list[Term] | None:
     if kind == "name":
         p.at += 1
         found = [symbol(p.values[at])]
-        while not _is_tex(p) and p.values[p.at] in "ijkl" and p.kinds[p.at] == "name" and not p.gap(p.at):
+        while not p.tokens.is_tex and p.values[p.at] in "ijkl" and p.kinds[p.at] == "name" and not p.gap(p.at):
             if p.kinds[p.at + 1] == "_" or p.values[at] not in "ijkl":
                 break
             found.append(symbol(p.values[p.at]))  # W_ij, in plain text
@@ -125,16 +125,12 @@ def _listed(p: Parser) -> list[Term]:
     return found
 
 
-def _is_tex(p: Parser) -> bool:
-    return "\\" in p.tokens.text
-
-
 def unbraced_numeral(p: Parser) -> Term:
     """2^10 is 1024 to whoever types it, though TeX would raise the 1 alone."""
     text = p.values[p.at]
-    if len(text) > 1 and text.isdigit() and _is_tex(p):
-        if not p.choose("digits", p.at, p.kinds[p.at + 1] != p.kinds[p.at - 1]):
-            return numerals.digit(p)
+    is_unclear = len(text) > 1 and text.isdigit() and p.tokens.is_tex
+    if is_unclear and not p.choose("digits", p.at, p.kinds[p.at + 1] != p.kinds[p.at - 1]):
+        return numerals.digit(p)
     return numerals.numeral(p)
 
 
@@ -182,7 +178,7 @@ def exponent(p: Parser) -> Term:
     p.descend()
     if kind in ("+", "-"):
         result = p.signed(lambda: exponent(p))
-    elif kind == "function" or p.values[p.at - 1] == "**" or (kind == "name" and not _is_tex(p) and _goes_on(p)):
+    elif kind == "function" or p.values[p.at - 1] == "**" or (kind == "name" and not p.tokens.is_tex and _goes_on(p)):
         result = p.value(p.factor(), p.at)
     else:
         start = p.at
@@ -246,7 +242,9 @@ def _transposes(p: Parser, base: Term, start: int, after: int) -> bool:
 
 
 def postfix(p: Parser, base: Term, start: int) -> Term:
+    depth = p.depth
     while (kind := p.kinds[p.at]) in POSTFIX:
+        p.descend()
         if kind == "^":
             base = power(p, base, start)
         elif kind == "_":
@@ -256,13 +254,14 @@ def postfix(p: Parser, base: Term, start: int) -> Term:
             base = p.foreign(start) if p.take("!") else make(op.FACTORIAL, (base,))
         elif kind == "%":
             p.at += 1
-            if not base.op & (op.NUMBER | op.DECIMAL) or (p.kinds[p.at] in ("name", "number") and not _is_tex(p)):
+            if not base.op & (op.NUMBER | op.DECIMAL) or (p.kinds[p.at] in ("name", "number") and not p.tokens.is_tex):
                 raise p.error("'%' is read only as per cent, after a number (for a remainder, write mod)", p.at - 1)
             digits, places = base.data if base.op == op.DECIMAL else (base.data[0], 0)
             base = make(op.DECIMAL, (), (digits, places + 2))
         else:
             p.at += 1
             base = _primed(p, base, start)
+    p.depth = depth
     return base
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from symneuron.notation import brackets, calculus, dots
+from symneuron.notation import brackets, derivatives, dots, numerals
 from symneuron.notation import vocabulary as known
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, node
+from symneuron.terms.walk import depends_on
 
 if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
@@ -17,6 +20,7 @@ INTEGERS = make(op.SET, (), "Z")
 _LINKS = known.RELATIONS | {"|", "‖", ":"}
 _SETS = {rf"\{font}{{{name}}}": name for name in "RZN" for font in ("mathbb", "mathbf", "mathrm")}
 _SETS |= {name: name for name in "RZN"} | {r"\mathcal{R}": "R"}
+_MAY_BE_ONE_NUMBER = re.compile(r"=\s*-?\d+(,\d+|(,\d{3})+)\s*($|,\s)")  # x = 0,5 and n = 60,000
 _AFTER_LIST = known.CLOSERS | {"eof", "row", "forall", "if", "&", "implies", "iff", "otherwise"}
 
 
@@ -68,9 +72,7 @@ def implication(p: Parser, first: Term | None = None, start: int = 0, commas: bo
         return parts[0]
     if arrow == "implies":
         return _connect(p, op.IMPLIES, [parts[0], _connect(p, op.AND, parts[1:], start)], start)
-    return _connect(
-        p, op.AND, [_connect(p, op.IFF, [a, b], start) for a, b in zip(parts, parts[1:], strict=False)], start
-    )
+    return _connect(p, op.AND, [_connect(p, op.IFF, [a, b], start) for a, b in pairwise(parts)], start)
 
 
 def _listing(p: Parser, first: Term | None, start: int) -> Term:
@@ -90,18 +92,25 @@ def _listing(p: Parser, first: Term | None, start: int) -> Term:
     if p.kinds[p.at] == "," and p.kinds[p.at + 1] in ("implies", "iff"):
         p.at += 1
     clauses: list[Term] = []
-    at = 0
+    at = end = 0
     while at < len(items):
-        end = at + 1
+        end = max(end, at + 1)
         while end < len(items) and not items[end].op & op.STATEMENTS:
             end += 1
         item = items[at]
+        if item.op == op.EQ and end > at + 1 and _MAY_BE_ONE_NUMBER.search(p.source(start)):
+            return p.foreign(start)
         if item.op == op.EQ and (counted := _counting(item.args[0], [item.args[1], *items[at + 1 : end]])):
             clauses += counted
             at = end
+        elif end == at + 2 < len(items) and items[at + 1] is dots.DOTS and (each := _of_each(item, items[end])):
+            clauses.append(each)
+            at = end + 1
         elif item.op & (op.SYMBOL | op.INDEX) and end < len(items) and (shared := _shared(items[at:end], items[end])):
             clauses += shared
             at = end + 1
+        elif not item.op & (op.STATEMENTS | op.FOREIGN):
+            return p.foreign(start)
         else:
             clauses.append(item)
             at += 1
@@ -123,6 +132,18 @@ def _counting(index: Term, values: list[Term]) -> list[Term] | None:
     ):
         return None
     return [node(op.IN, index, INTEGERS), node(op.LE, shown[0], index), *[node(op.LE, index, n) for n in rest[-1:]]]
+
+
+def _of_each(first: Term, said: Term) -> Term | None:
+    """x_1, …, x_n > 0"""
+    if not said.op & (op.COMPARISONS | op.IN) or first.op != op.INDEX:
+        return None
+    series = dots.joined(op.ADD, [first, dots.DOTS, said.args[0]])
+    if series.op != op.SUM or depends_on(said, series.args[1]):
+        return None
+    entry, i, low, high = series.args
+    in_range = node(op.AND, node(op.IN, i, INTEGERS), node(op.LE, low, i), node(op.LE, i, high))
+    return node(op.FORALL, node(op.IMPLIES, in_range, node(said.op, entry, said.args[1])), i)
 
 
 def _shared(subjects: list[Term], said: Term) -> list[Term] | None:
@@ -169,9 +190,9 @@ def _clause(p: Parser, first: Term | None, start: int) -> Term:
         result = p.foreign(start)
     else:
         bindings = _bindings(p, leading=True)
-        has_body = (p.take(":") or p.take(",") or p.take(".") or p.take(";") or p.kinds[p.at] == "forall") is True
-        result = statement(p, None, p.at) if has_body else None
-        result = _for_all(p, bindings, result, start) if result and kind == "forall" else p.foreign(start)
+        has_body = p.take(":") or p.take(",") or p.take(".") or p.take(";") or p.kinds[p.at] == "forall"
+        body = statement(p, None, p.at) if has_body else None
+        result = _for_all(p, bindings, body, start) if body and kind == "forall" else p.foreign(start)
     p.depth -= 1
     return result
 
@@ -221,8 +242,10 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
         sign = p.at
         p.at += 1
         if kind == "|" and p.kinds[p.at] == "_":
-            left = calculus.evaluated(p, p.value(left, start), start)
+            left = derivatives.evaluated(p, p.value(left, start), start)
             continue
+        if p.values[sign] == "!=" and not p.gap(sign) and "!" in p.kinds:
+            raise p.error("write '! =' for a factorial, or ' != ' for unequal", sign)
         p.value(left, start)
         if kind in ("in", "notin"):
             member = _membership(p, left, start)
@@ -235,7 +258,7 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
         right = p.expression()
         while p.kinds[p.at] == "|" and p.kinds[p.at + 1] == "_":
             p.at += 1
-            right = calculus.evaluated(p, right, after) if right.op != op.ADD else _unclear(p, after)
+            right = derivatives.evaluated(p, right, after) if right.op != op.ADD else _unclear(p, after)
         if kind in known.COMPARISONS:
             links.append(make(known.COMPARISONS[kind], (left, right)))
         elif kind == "=:":
@@ -316,7 +339,7 @@ def _number_set(p: Parser, element: Term) -> Term | None:
 def _shape(p: Parser, at: int) -> list[Term]:
     end, p.at = p.at, at
     if p.kinds[at] not in ("{", "("):
-        return [p.factor()] if p.kinds[at] == "number" and p.kinds[at + 1] not in "^_" else [p.argument()]
+        return [numerals.numeral(p) if p.kinds[at] == "number" else p.argument()]
     k = at + 1
     while k < end - 1:
         is_cross = p.values[k] == "x" and at + 1 < k < end - 2 and p.kinds[k - 1] in ("name", "number")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symneuron.notation import brackets, calculus, functions, numerals, scripts
+from symneuron.notation import binders, brackets, derivatives, functions, numerals, scripts
 from symneuron.notation.names import FUNCTION_LETTERS
 from symneuron.notation.usage import DIFFERENTIALS, is_lone, suggestion
 from symneuron.terms import Term, make, op
@@ -69,20 +69,22 @@ def variable(p: Parser) -> Term:
 def _special(p: Parser, letter: str) -> Term | None:
     start, following = p.at, p.kinds[p.at + 1]
     if letter in DIFFERENTIALS:
-        return calculus.slashed_derivative(p)
+        return derivatives.slashed_derivative(p)
     if letter in _CONSTANTS:
         is_applied = following == "(" and (start + 1 in p.tokens.commas or brackets.is_conditional(p, start + 1))
-        if following in ("_", "'") or is_applied or p.is_variable(letter) or p.is_own_function(letter):
+        if following in ("_", "'") or is_applied or letter in p.scope.variables or p.is_own_function(letter):
             return None
-        if following == "^" and p.kinds[start + 2 + (p.kinds[start + 2] == "{")] in ("*", "top"):
+        raised = p.kinds[start + 2 + (p.kinds[start + 2] == "{")] if following == "^" else None
+        if raised in ("*", "top") or (raised and p.values[start + 2] == "T" and p.is_variable(letter)):
             return None
-        is_plain_exponential = letter != r"\pi" and following == "^" and p.kinds[start + 2] != "number"
-        if not is_plain_exponential and not p.scope.choose("constant", letter, True):
+        is_exponential = letter != r"\pi" and raised not in (None, "number", "(") and letter not in p.usage.arrays
+        is_certain = is_exponential and not p.is_variable(letter)
+        if not is_certain and not p.scope.choose("constant", letter, is_exponential or not p.is_variable(letter)):
             return None
         p.at += 1
         return _CONSTANTS[letter]
     if letter in _ONES:
-        return functions.indicator(p, is_certain=letter.startswith(r"\mathbb") or "1" in letter)
+        return functions.indicator(p)
     if letter in _OPERATORS:
         return functions.foreign_function(p)
     if letter == r"\Delta":
@@ -91,11 +93,11 @@ def _special(p: Parser, letter: str) -> Term | None:
         p.at += 2
         return with_scripts(p, rf"\Delta {p.values[start + 1]}", start)
     if following == "_" and p.kinds[start + 2] == "{" and "=" in p.level(start + 2):
-        return calculus.big_operator(p)
+        return binders.big_operator(p)
     if following == "_" and p.kinds[start + 3] in ("name", "(", "function", "frac") and not p.is_variable(letter):
         ahead = p.values[start + 3 : start + 12]
         if p.choose("function", start, p.values[start + 2] in ahead and letter not in ahead):  # \Sigma_j x_j
-            return calculus.big_operator(p)
+            return binders.big_operator(p)
     return None
 
 
@@ -112,7 +114,7 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
         kind = kinds[p.at]
         if kind == "'":
             primes, p.at = primes + 1, p.at + 1
-        elif kind == "_" and not (below and not low_label and "\\" in p.tokens.text):
+        elif kind == "_" and not (below and not low_label and p.tokens.is_tex):
             if mark := scripts.label(p):
                 low_label += f",{mark}" if low_label else mark
             elif (found := scripts.subscripts(p)) is None:
@@ -191,7 +193,8 @@ def _is_power_of_function(p: Parser, letter: str, full: str) -> bool:
     if p.kinds[p.at + 1] == "(":
         return False
     is_known = p.is_own_function(full) or letter in p.usage.called or letter in p.usage.enclosing
-    return is_known or (letter in FUNCTION_LETTERS and letter not in p.usage.bare)
+    is_likely = letter in p.usage.applied or is_lone(p.tokens, after)
+    return is_known or (letter in FUNCTION_LETTERS and letter not in p.usage.bare and is_likely)
 
 
 def _is_foreign_head(p: Parser, full: str, letter: str) -> bool:
@@ -235,10 +238,10 @@ def _application(
         if (meant := suggestion(word, 0.75)) and sorted(meant) == sorted(word.lower()):
             raise p.error(f"unknown function '{word}' (did you mean '{meant}'?)", start)
     args = brackets.arguments(p)
-    if len(above) == 1 and not below and (full in _BUILTIN or full in ("f", "g") or p.is_own_function(full)):
+    if len(above) == 1 and not below and (full in (*_BUILTIN, "f", "g") or above[0].op == op.NUMBER):
         if above[0].op != op.NUMBER or above[0].value > 20:
             return p.foreign(start)  # a derivative of symbolic order, or a layer
-        if p.choose("label", start, True):
+        if p.choose("label", start, full in (*_BUILTIN, "f", "g") or full in p.usage.applied):
             primes, above = primes + int(above[0].value), []
     builtin = None if below or above or len(args) != 1 or p.is_own_function(full) else _BUILTIN.get(full)
     if builtin == "Phi" and not p.scope.choose("builtin", full, True):

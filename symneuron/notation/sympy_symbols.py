@@ -8,12 +8,13 @@ from symneuron.errors import SymneuronError, Unsupported
 from symneuron.notation.names import ACCENTS, GREEK, upright
 from symneuron.notation.reading import parse
 from symneuron.notation.scope import Scope
+from symneuron.notation.statements import INTEGERS
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ZERO, node, symbol
 
-INTEGERS = make(op.SET, (), "Z")
 _LETTER = "|".join([*GREEK, "lamda", "[A-Za-z]"])
 _NUMBERED = re.compile(rf"(?:([A-Za-z][A-Za-z0-9]*)_|({_LETTER}))(0|[1-9][0-9]{{0,17}})")
+_NUMBERED_TWICE = re.compile(r"([A-Za-z][A-Za-z0-9]*)_(0|[1-9][0-9]{0,17})_(0|[1-9][0-9]{0,17})")
 _DECORATED = re.compile(rf"({_LETTER})_?({'|'.join(ACCENTS)})")
 _SUBSCRIPTED = re.compile(rf"({_LETTER})_([A-Za-z]+)")
 # What is left when a symbol cannot be negative, zero, positive.
@@ -30,6 +31,8 @@ def term_for(name: str, has_indices: bool) -> Term:
     """What the name would mean in a text. In SymPy alone, x_i is a symbol that has nothing to do with i."""
     if numbered := _NUMBERED.fullmatch(name):
         return make(op.INDEX, (symbol(_stem(numbered[1] or numbered[2])), number(int(numbered[3]))))
+    if twice := _NUMBERED_TWICE.fullmatch(name):
+        return make(op.INDEX, (symbol(_stem(twice[1])), number(int(twice[2])), number(int(twice[3]))))
     return _unnumbered(name, has_indices)
 
 
@@ -72,7 +75,7 @@ def assumed(value: Term, facts: Mapping[str, bool | None], name: str) -> list[Te
         found.append(node(op.IN, value, INTEGERS) if is_integer else node(op.NOT, node(op.IN, value, INTEGERS)))
     if is_integer and fact("even") is not None and not fact("zero"):
         found.append(node(op.IN, (value if fact("even") else value - 1) / 2, INTEGERS))
-    if sign := _SIGNS.get((fact("negative") is False, fact("zero") is False, fact("positive") is False)):
-        if not (sign == op.NE and (is_integer is False or fact("odd"))):
-            found.append(node(sign, value, ZERO))
+    sign = _SIGNS.get((fact("negative") is False, fact("zero") is False, fact("positive") is False))
+    if sign and not (sign == op.NE and (is_integer is False or fact("odd"))):
+        found.append(node(sign, value, ZERO))
     return found

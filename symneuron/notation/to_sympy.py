@@ -122,9 +122,9 @@ class Exporter:
             return sympy.sqrt(sympy.Trace(first.T * first))
         if t.op == op.CALL and t.data in ("tr", "det"):
             return _FUNCTIONS[t.data](first)
-        if len(args) == 1 and t.op != op.ABS and (function := _CLASSES.get(t.op) or _FUNCTIONS.get(t.data)):
-            if t.data != "diag":
-                return first.applyfunc(function)
+        function = _CLASSES.get(t.op) or _FUNCTIONS.get(t.data)
+        if function and len(args) == 1 and t.op != op.ABS and t.data != "diag":
+            return first.applyfunc(function)
         raise _unsupported(t)
 
     def _entry(self, t: Term, args: list[Any]) -> Any:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from symneuron.errors import NotationError, TooLarge
 from symneuron.notation import vocabulary as known
 from symneuron.notation.names import ACCENTS, GREEK, SUBSCRIPTS, SUPERSCRIPTS, upright
+from symneuron.terms.clock import check_time
 
 LONGEST_TEXT = 1_000_000
 DEEPEST_NESTING = 100
@@ -25,8 +26,9 @@ _TOKEN = re.compile(
           | (?:math(?:rm|it|sf|tt)|operatorname\*?)\s*+\{{(?:[A-Za-z0-9\s.-]|\\[,;!_\ ])*+\}}
           | (?:[hv]space\*?|[hv]?phantom|label|tag\*?|(?:text)?color)\s*+{_BRACED}
           | begin\s*+\{{array\}}\s*+{_BRACED} | (?:begin|end)\s*+\{{[A-Za-z*]++\}}
-          | not\s*+(?:=|\\in\b) | rm\s++[A-Za-z]++ | [A-Za-z]++ | \\(?:\[[0-9.]++[a-z]{{2}}\])? | . )
-    | <=> | ==> | \*\* | [<>=:~+*-]= | (?<![\w)}}])!= | !=(?!\s) | =[>:] | -> | && | \.{{3,}} | [{_SUB}]++ | [{_SUPER}]++ | \S""",
+          | not\s*+(?:=|\\[a-z]++) | rm\s++[A-Za-z]++ | [A-Za-z]++ | \\(?:\[[0-9.]++[a-z]{{2}}\])? | . )
+    | <=> | ==> | \*\* | [<>=:~+*-]= | (?<![\w)}}])!= | !=(?!\s) | =[>:] | :\ = | -> | && | \.{{3,}}
+    | [{_SUB}]++ | [{_SUPER}]++ | \S""",
     re.VERBOSE | re.DOTALL,
 )
 _SIZED = re.compile(r"\\(left|right|middle|[bB]igg?([lrm]?))(?![A-Za-z])\s*(.+)", re.DOTALL)
@@ -44,19 +46,19 @@ _JOINS = known.RELATIONS | known.CLOSERS | {*"+,;.&*/:^_", "times", "cdot", "row
 class Tokens:
     """Parallel lists, which end with a few tokens of kind "eof" so that looking ahead is always safe."""
 
-    __slots__ = ("commas", "ends", "is_given", "kinds", "mates", "starts", "text", "values")
+    __slots__ = ("commas", "ends", "is_given", "is_tex", "kinds", "mates", "starts", "text", "values")
 
     def __init__(self, text: str, is_given: bool = False) -> None:
         if len(text) > LONGEST_TEXT:
             raise TooLarge(f"a formula may have {LONGEST_TEXT:,} characters, and this one has {len(text):,}")
-        self.text, self.is_given = text, is_given
+        self.text, self.is_given, self.is_tex = text, is_given, "\\" in text
         found: list[tuple[str, str, int, int]] = []
         for match in _TOKEN.finditer(text):
             for token in _tokens_of(match[0]):
                 found.append(token + match.span())
         if not _NEEDS_TIDYING.isdisjoint([token[0] for token in found]):
             found = _tidy(found)
-        while found and found[-1][0] in (".", ",", ";"):
+        while found and found[-1][0] in (".", ",", ";", "row"):
             found.pop()
         self.replace(found + [("eof", "", len(text), len(text))] * 6)
 
@@ -104,6 +106,8 @@ def _tokens_of(raw: str) -> tuple[Token, ...]:
 
 @lru_cache(maxsize=4096)
 def _classify(raw: str) -> tuple[Token, ...]:
+    if raw == ": =":
+        return ((":=", raw),)
     if raw in known.SIGNS:
         return ((known.SIGNS[raw], raw),)
     if raw in known.LAYOUT or raw in known.SPACES:
@@ -145,8 +149,8 @@ def _command(raw: str) -> tuple[Token, ...]:
         return (("switch", r"\mathbf" if name == "bf" else r"\mathcal"),)
     if name.startswith("\\"):
         return (("row", raw),)
-    if re.match(r"not\s*(=|\\in)", name):
-        return (("!=" if name.endswith("=") else "notin", raw),)
+    if negated := re.fullmatch(r"not\s*(=|\\[a-z]+)", name):
+        return (({"=": "!=", r"\in": "notin"}.get(negated[1], "foreign relation"), raw),)
     if re.match(r"rm\s", name):
         return _upright(name[2:], is_text=False)
     if sized := _SIZED.fullmatch(raw):
@@ -196,17 +200,18 @@ def _unicode(raw: str) -> tuple[Token, ...]:
         inside = re.findall(r"\d+|.", "".join(_PLAIN_SCRIPT[c] for c in raw))
         tokens = [("top", "T") if part == "T" else _tokens_of(part)[0] for part in inside]
         return ("_" if raw[0] in _SUB else "^", raw), ("{", raw), *tokens, ("}", raw)
-    letter, *marks = unicodedata.normalize("NFD", raw)
+    letter, *marks = list(unicodedata.normalize("NFD", raw))
     for accent, mark in ACCENTS.items():
         if marks == [mark]:
             return ("accent", f"\\{accent}"), *_tokens_of(letter)
     if unicodedata.category(raw[0]) == "Cf":  # byte order marks, zero-width spaces
         return ()
     if raw in "½⅓⅔¼¾":
-        above, _, below = unicodedata.normalize("NFKC", raw)
+        above, below = unicodedata.normalize("NFKC", raw).split("⁄")
         return ("{", raw), ("number", above), ("/", raw), ("number", below), ("}", raw)
-    described, ordinary = unicodedata.name(raw[0], ""), unicodedata.normalize("NFKC", raw)
-    if len(ordinary) == 1 and ordinary != raw:
+    described, (_, _, code) = unicodedata.name(raw[0], ""), unicodedata.decomposition(raw[0]).partition("> ")
+    ordinary = chr(int(code, 16)) if len(code) in (4, 5) and len(raw) == 1 else raw  # NFKC would turn 𝛟 into φ
+    if ordinary != raw:
         fonts = {"BOLD": ("bold", r"\mathbf"), "SCRIPT": ("font", r"\mathcal"), "DOUBLE-STRUCK": ("font", r"\mathbb")}
         return *[token for word, token in fonts.items() if word in described][:1], *_tokens_of(ordinary)
     return (("unknown", raw),)
@@ -220,11 +225,14 @@ _Placed = tuple[str, str, int, int]
 def _tidy(tokens: list[_Placed]) -> list[_Placed]:
     """Apply the commands that act on what follows them. Going from right to left, that is always tidy already."""
     after: list[_Placed] = []  # reversed
-    nested = 0
+    nested = stacked = 0
     for at in range(len(tokens) - 1, -1, -1):
         kind, value, start, end = token = tokens[at]
         nested += (kind == "}") - (kind == "{")
-        if nested > DEEPEST_NESTING:
+        stacked = stacked + 1 if kind in _NEEDS_TIDYING else 0
+        if stacked:
+            check_time()
+        if nested + stacked > DEEPEST_NESTING + 1:
             raise too_deep()
         if kind not in _NEEDS_TIDYING or (not after and kind != "quad"):
             after.append(token)
@@ -313,7 +321,7 @@ def _in_font(font: str, tokens: list[_Placed]) -> list[_Placed]:
             result += [token, *_argument(rest)]
         elif kind == "word" and len(value) <= 3 and value not in known.WORDS:
             result += [("name", rf"\{font}{{{letter}}}", start, end) for letter in value]
-        elif (kind == "name" and rf"\{font}" not in value) or (value == "1" and len(tokens) == 1):
+        elif (kind == "name" and rf"\{font}" not in value) or (value in ("0", "1") and len(tokens) == 1):
             result.append(("name", re.sub(r"\\?\w+(?=\}|$)", rf"\\{font}{{\g<0>}}", value, count=1), start, end))
         else:
             result.append(token)

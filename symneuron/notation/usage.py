@@ -3,11 +3,13 @@
 import difflib
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from symneuron.notation import vocabulary as known
 from symneuron.notation.names import GREEK, upright
 from symneuron.notation.scope import Scope
 from symneuron.notation.tokens import Tokens
+from symneuron.terms.clock import check_time
 
 DIFFERENTIALS = frozenset(["d", r"\mathrm{d}"])
 _REDEFINABLE = ("gelu", "silu", "softplus", "clip", "indicator")
@@ -22,6 +24,7 @@ class Usage:
         self.bare: set[str] = set()  # used as a value
         self.called: set[str] = set()  # written f(x, y), f'(x) or f(x) = ...
         self.enclosing: set[str] = set()  # before a bracket that would be pointless in a product, as in u(x)
+        self.applied: set[str] = set()  # straight before any bracket
         self.declared: set[str] = set()  # given a value or a set
         self.redefined: set[str] = set()  # functions that a hypothesis defines
         self.arrays: set[str] = set()
@@ -37,12 +40,21 @@ class Usage:
         seen: set[str] = set()
         if tokens.is_given and (kinds[0] == "name" or known.FUNCTIONS.get(values[0][8:-1].lower()) in _REDEFINABLE):
             self._note_definition(tokens)
-        for at in [at for at, kind in enumerate(kinds) if kind == "name"]:
+        under_sum = -1  # where the current sum's subscript ends
+        for at, kind in enumerate(kinds):
+            if kind != "name":
+                if kind == "_" and kinds[at - 1] in ("sum", "prod"):
+                    under_sum = tokens.mates.get(at + 1, at + 1)
+                elif kind == "=" and at > under_sum and kinds[at - 3] != "_":
+                    seen.clear()
+                continue
             name, after = values[at], at + 1
             if name not in seen:
                 seen.add(name)
-                if not {"sum", "prod"} & {kinds[at - 2], kinds[at - 3]}:
+                if at > under_sum:
                     self.free.add(name)
+            if name in ("e", r"\pi") and _varies(tokens, at):
+                self.declared.add(name)
             primed = False
             while kinds[after] in ("_", "^", "'"):
                 if kinds[after] == "'":
@@ -59,10 +71,9 @@ class Usage:
                     self.called.add(name)
                 elif lone:
                     self.enclosing.add(name)
-            elif kinds[at - 1] == "partial" or (kinds[at - 1] == "{" and kinds[at - 2] == "partial"):
-                if name in ("e", r"\pi"):
-                    self.declared.add(name)
-            elif not (primed or kinds[at - 1] == "nabla" or values[at - 1] in DIFFERENTIALS or _is_mark(tokens, at)):
+                if "^" not in kinds[at:after]:
+                    self.applied.add(name)
+            elif not (primed or _is_differentiated(tokens, at) or _is_mark(tokens, at)):
                 self.bare.add(name)
                 if kinds[after] == "in":
                     self._note_membership(tokens, at, after)
@@ -88,6 +99,22 @@ class Usage:
             self.arrays.update(names)
 
 
+def _is_differentiated(tokens: Tokens, at: int) -> bool:
+    before = at - 1 - (tokens.kinds[at - 1] == "{")
+    return tokens.kinds[before] in ("partial", "nabla") or tokens.values[before] in DIFFERENTIALS
+
+
+def _varies(tokens: Tokens, at: int) -> bool:
+    """∂e, eᵀe or e → 0, but not ∂e^x."""
+    following = tokens.kinds[at + 1]
+    mark = at + 2 + (tokens.kinds[at + 2] == "{")
+    if following == "^" and (tokens.kinds[mark] == "top" or tokens.values[mark : mark + 2] == ["T", "e"]):
+        return True
+    if tokens.values[at - 1] in DIFFERENTIALS:
+        return following in ("}", "/") and tokens.kinds[at - 2] == "{"
+    return following == "to" or (following != "^" and _is_differentiated(tokens, at))
+
+
 def is_lone(tokens: Tokens, bracket: int) -> bool:
     """Whether the bracket holds one symbol, perhaps with a subscript, or one numeral."""
     kinds, at = tokens.kinds, bracket + 1
@@ -111,6 +138,7 @@ def _ends(tokens: Tokens, script: int, at: int) -> bool:
     return tokens.kinds[script - 1] == "_" and tokens.mates.get(script, script) + 1 == at
 
 
+@lru_cache(maxsize=256)
 def suggestion(word: str, cutoff: float = 0.7) -> str | None:
     """The built-in function that `word` may be a misspelling of."""
     close = difflib.get_close_matches(word.lower()[:40], sorted(known.FUNCTIONS), 1, cutoff)
@@ -128,12 +156,14 @@ def looks_like_word(letters: str) -> bool:
 def _resolve_words(tokens: Tokens, texts: Sequence[Tokens], scope: Scope) -> None:
     """Turn each run of letters into one name, or into one name a letter."""
     result: list[tuple[str, str, int, int]] = []
+    settled: dict[tuple[str, str, str], list[str]] = {}
     for at, token in enumerate(zip(tokens.kinds, tokens.values, tokens.starts, tokens.ends, strict=True)):
         if token[0] != "word":
             result.append(token)
             continue
         start = token[2]
-        parts = _parts(tokens, at, texts, scope)
+        place = token[1], tokens.kinds[at - 1], tokens.kinds[at + 1]
+        parts = settled[place] = settled.get(place) or _parts(tokens, at, texts, scope)
         for part in parts:
             end = token[3] if len(parts) == 1 else min(start + len(part), token[3])
             if len(part) == 1 or part in GREEK:
@@ -165,6 +195,7 @@ def _parts(tokens: Tokens, at: int, texts: Sequence[Tokens], scope: Scope) -> li
         return list(word)
     if not bracket:
         return [word] if looks_like_word(word) and scope.choose("word", word, True) else list(word)
+    check_time()
     if any(_defines(text, word) for text in texts) or scope.words_are_functions:
         return [word]
     others = {value for text in texts for kind, value in zip(text.kinds, text.values, strict=True) if kind == "name"}

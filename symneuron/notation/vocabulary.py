@@ -95,7 +95,8 @@ SIGNS = _spellings(
         "nabla": r"\nabla ∇ \triangledown \bigtriangledown",
         "bold": r"\mathbf \boldsymbol \bm \vec \pmb \bold \mathbfit \overrightarrow \symbf",
         "font": r"\mathcal \mathscr \mathbb \mathbbm \mathds \Bbb \mathfrak",
-        "accent": r"\hat \widehat \bar \overline \tilde \widetilde \dot \ddot \check \underline \breve \acute",
+        "accent": r"\hat \widehat \bar \overline \tilde \widetilde \dot \ddot \check \underline \breve \acute "
+        r"\overleftarrow",
         "wrapper": r"\boxed \underbrace \overbrace \cancel \mathop \mathrel \mathbin \smash \ensuremath \substack "
         r"\mathrm \mathit \mathsf \mathtt \mathnormal \operatorname",
         "stacked": r"\stackrel \overset \underset",
@@ -103,7 +104,7 @@ SIGNS = _spellings(
         "foreign relation": r"\sim \simeq \cong \propto \leftarrow \gets \longleftarrow \mapsto \longmapsto \mid \ll "
         r"\gg \subset \subseteq \supset \supseteq \subsetneq \succ \succeq \prec \preceq \succcurlyeq \perp \bot \ni "
         r"\parallel \lesssim \gtrsim \asymp \leftrightarrow \nmid \models \Vdash \rightsquigarrow \nsim "
-        r"+= -= *= <- ← ↦ ∼ ∝ ≃ ≅ ≪ ≫ ⊂ ⊆ ⪰ ≻ ⊥ ∣",
+        r"\lessapprox \gtrapprox += -= *= <- ← ↦ ∼ ∝ ≃ ≅ ≪ ≫ ⊂ ⊆ ⪰ ≻ ⊥ ∣",
         "foreign operator": r"\otimes \oplus \ominus \oslash \cup \cap \setminus \backslash \circledast \diamond "
         r"\pmod ⊗ ⊕ ∪ ∩",
         "plus or minus": r"\pm \mp ± ∓",
