@@ -88,9 +88,12 @@ class Cursor:
 
     def at_differential(self) -> bool:
         at = self.at
-        if self.kinds[at + 2] == "/" and self.values[at + 3] in DIFFERENTIALS:
+        if self.values[at] not in DIFFERENTIALS or self.kinds[at + 1 + (self.kinds[at + 1] == "{")] != "name":
             return False
-        return self.values[at] in DIFFERENTIALS and self.kinds[at + 1 + (self.kinds[at + 1] == "{")] == "name"
+        after = at + 2
+        while self.kinds[after] in ("_", "^"):
+            after = self.mates.get(after + 1, after + 1) + 1
+        return self.kinds[after] != "/" or self.values[after + 1] not in DIFFERENTIALS
 
     def is_variable(self, name: str) -> bool:
         return name in self.scope.variables or name in self.scope.arrays or name in self.usage.declared

@@ -50,6 +50,8 @@ def label(p: Parser) -> str | None:
     if not match or not p.values[p.at].isascii() or (kind == "name" and value[0] == "\\" and "{" not in value):
         return None
     word = next(group for group in match.groups()[1:] if group is not None).strip()
+    if match[5] and not match[1] and p.tokens.is_tex and (len(word) < 3 or word not in known.LABELS):
+        return None
     if match[5] and not (word in known.LABELS or looks_like_word(word) or _is_abbreviation(word)):
         return None
     if p.kinds[p.at] == "^" and (
@@ -210,8 +212,12 @@ def power(p: Parser, base: Term, start: int) -> Term:
         if inside == ["-", "top"] or (inside == ["-", "name"] and p.values[p.at + 3] == "T" and _is_array(p, base)):
             p.at = after
             return make(op.TRANSPOSE, (base ** -number(1),))
-        if {"top", "odot", "circ", "foreign operator", ",", ":", "⟨"} & {inside[0], inside[-1]} - {"top"} or (
-            inside[0] in ("top", "*") or {",", ":"} & set(inside) or (inside[-1] == "top" and inside[-2:-1] != ["^"])
+        if inside[0] in ("odot", "circ", "foreign operator") or (
+            inside[0] in ("top", "*")
+            or inside[-1] == "circ"
+            or (inside == ["⟨"] and p.at + 2 not in p.tokens.commas)
+            or {",", ":"} & set(inside)
+            or (inside[-1] == "top" and inside[-2:-1] != ["^"])
         ):
             p.at = after
             return p.foreign(start)

@@ -193,7 +193,7 @@ def _is_power_of_function(p: Parser, letter: str, full: str) -> bool:
     if p.kinds[p.at + 1] == "(":
         return False
     is_known = p.is_own_function(full) or letter in p.usage.called or letter in p.usage.enclosing
-    is_likely = letter in p.usage.applied or is_lone(p.tokens, after)
+    is_likely = letter in ("f", "g") or letter in p.usage.applied or is_lone(p.tokens, after)
     return is_known or (letter in FUNCTION_LETTERS and letter not in p.usage.bare and is_likely)
 
 
@@ -248,8 +248,9 @@ def _application(
         builtin = None
     is_inverse = raised is not None and p.kinds[raised + 1 + (p.kinds[raised + 1] == "{")] == "-"
     if builtin:
-        if is_inverse:
-            return functions.build(p, "logit", args, start) if builtin == op.SIGMOID else p.foreign(start)
+        if raised is not None and is_inverse:
+            is_logit = builtin == op.SIGMOID and not primes and "1" in p.values[raised + 2 : raised + 4]
+            return functions.build(p, "logit", args, start) if is_logit else p.foreign(start)
         result = functions.differentiated(p, builtin, args, primes, start)
     elif is_inverse or (primes and len(args) != 1) or any(arg.op & op.STATEMENTS for arg in args):
         return p.foreign(start)

@@ -17,13 +17,13 @@ Token = tuple[str, str]  # its kind, and for a "name", "number", "function" or "
 _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
 _SUB, _SUPER = "".join(SUBSCRIPTS.values()), "".join(SUPERSCRIPTS.values())
 _TOKEN = re.compile(
-    rf"""[(){{}}^_,\[\]] | log(?:2|10|1p)(?=\() | expm1(?=\() | for\ (?:all|every|each|any)\b
+    rf"""[_^]\{{(?:\s|\\[,;!\ ])*+\}} | [(){{}}^_,\[\]] | log(?:2|10|1p)(?=\() | expm1(?=\() | for\ (?:all|every|each|any)\b
     | [A-Za-z]++(?![\u0300-\u030c]) | [^\W\d_][\u0300-\u030c]
     | (?: [0-9]++ (?:\{{,\}}[0-9]++)*+ (?:\.[0-9]++)? | (?<!\.)\.[0-9]++ ) (?:[eE][-+−]?[0-9]++)?
     | \\(?: left\s*+\\(?:\{{|lbrace)\s*+\\begin\{{(?:array\}}\s*+{_BRACED}|(?:matrix|aligned)\}})
           | (?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])\s*+(?:\\[A-Za-z]++|\\?.)
           | (?:text(?:rm|it|bf|sf|tt|normal|sc|up)?|[mh]box)\s*+{_BRACED}
-          | (?:math(?:rm|it|sf|tt)|operatorname\*?)\s*+\{{(?:[A-Za-z0-9\s.-]|\\[,;!_\ ])*+\}}
+          | (?:math(?:rm|it|sf|tt)|operatorname(?:\*|withlimits)?)\s*+\{{(?:[A-Za-z0-9\s.-]|\\[,;!_\ ])*+\}}
           | (?:[hv]space\*?|[hv]?phantom|label|tag\*?|(?:text)?color)\s*+{_BRACED}
           | begin\s*+\{{array\}}\s*+{_BRACED} | (?:begin|end)\s*+\{{[A-Za-z*]++\}}
           | not\s*+(?:=|\\[a-z]++) | rm\s++[A-Za-z]++ | [A-Za-z]++ | \\(?:\[[0-9.]++[a-z]{{2}}\])? | . )
@@ -54,8 +54,12 @@ class Tokens:
         self.text, self.is_given, self.is_tex = text, is_given, "\\" in text
         found: list[tuple[str, str, int, int]] = []
         for match in _TOKEN.finditer(text):
-            for token in _tokens_of(match[0]):
-                found.append(token + match.span())
+            raw, span = match[0], match.span()
+            if len(raw) > 1 and self.is_tex and found and found[-1][1] in ("^", "_") and _is_glued(raw):
+                found.append(("name", raw[0], span[0], span[0] + 1))
+                raw, span = raw[1:], (span[0] + 1, span[1])
+            for token in _tokens_of(raw):
+                found.append(token + span)
         if not _NEEDS_TIDYING.isdisjoint([token[0] for token in found]):
             found = _tidy(found)
         while found and found[-1][0] in (".", ",", ";", "row"):
@@ -86,7 +90,11 @@ class Tokens:
                 opened.append(at)
                 if len(opened) > DEEPEST_NESTING:
                     raise too_deep()
+            elif kind == r"\rvert" and not (opened and self.kinds[opened[-1]] in (r"\lvert", r"\left.")):
+                self.kinds[at] = "|"  # it means "given", or "evaluated at"
             elif kind in known.CLOSERS:
+                if opened and self.values[opened[-1]] == r"\lvert" and kind in (")", "]", "}"):
+                    self.kinds[opened.pop()] = "|"
                 if not opened:
                     raise self.error(f"'{self.source(at, at + 1)}' closes nothing", at)
                 self.mates[opened.pop()] = at
@@ -94,6 +102,11 @@ class Tokens:
                 self.commas.add(opened[-1])
         if opened:
             raise self.error(f"'{self.source(opened[-1], opened[-1] + 1)}' is never closed", opened[-1])
+
+
+def _is_glued(script: str) -> bool:
+    r"""TeX raises only the t of \gamma^tr. Still, nobody means w_n e w by w_new."""
+    return script.isalpha() and script.isascii() and not (len(script) > 2 and script in known.LABELS)
 
 
 def too_deep() -> TooLarge:
@@ -110,7 +123,7 @@ def _classify(raw: str) -> tuple[Token, ...]:
         return ((":=", raw),)
     if raw in known.SIGNS:
         return ((known.SIGNS[raw], raw),)
-    if raw in known.LAYOUT or raw in known.SPACES:
+    if raw in known.LAYOUT or raw in known.SPACES or raw[0] in "_^":  # the last is an empty script
         return ()
     if raw[0] == "\\":
         return _command(raw)

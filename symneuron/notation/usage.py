@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from symneuron.notation import vocabulary as known
-from symneuron.notation.names import GREEK, upright
+from symneuron.notation.names import FUNCTION_LETTERS, GREEK, upright
 from symneuron.notation.scope import Scope
 from symneuron.notation.tokens import Tokens
 from symneuron.terms.clock import check_time
@@ -59,7 +59,9 @@ class Usage:
             while kinds[after] in ("_", "^", "'"):
                 if kinds[after] == "'":
                     primed, after = True, after + 1
-                elif kinds[after] == "_" or name == r"\sigma" or kinds[after + 2] in ("(", "'"):
+                elif kinds[after] == "^" and values[after + 1 + (kinds[after + 1] == "{")] in ("T", r"\top"):
+                    break
+                elif kinds[after] == "_" or name in FUNCTION_LETTERS or kinds[after + 2] in ("(", "'"):
                     name += "_" * (kinds[after] == "_")
                     after = tokens.mates.get(after + 1, after + 1) + 1
                 else:

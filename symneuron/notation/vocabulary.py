@@ -67,7 +67,7 @@ SIGNS = _spellings(
         "⌋": r"\rfloor ⌋",
         "⌈": r"\lceil ⌈",
         "⌉": r"\rceil ⌉",
-        "|": r"| \vert",
+        "|": r"| \vert \arrowvert",
         "‖": r"\| \Vert ‖ ∥",
         r"\lvert": r"\lvert",
         r"\rvert": r"\rvert",
