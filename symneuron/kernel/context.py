@@ -16,7 +16,7 @@ from symneuron.kernel.signs import SIGNS
 from symneuron.terms import Term, op
 from symneuron.terms.build import INFINITY, MINUS_INFINITY, ZERO, is_infinite, node, symbol
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import depends_on, exceeds, fresh, substitute
+from symneuron.terms.walk import depends_on, exceeds, fresh, postorder, substitute
 
 _DUMMY = symbol("#k")
 _SHORT = 16  # nodes
@@ -198,7 +198,7 @@ class Context:
             return None if unbounded else bool(SIGNS[s.op] & signs.of_number(ranks[0] - ranks[1]))
         wanted = SIGNS[s.op]
         possible = order.by_form(self, a) if b is ZERO and s.op != op.EQ else signs.ANY
-        if not s.mask & op.SYMBOL and exceeds(s, _SHORT):  # a long computation has an enormous normal form
+        if not s.mask & op.SYMBOL and (exceeds(s, _SHORT) or _has_tower(s)):  # its normal form would be enormous
             self.atoms.enclosed = True
             possible &= signs.of_number(enclosure.strict_sign(a - b)) & signs.NONZERO or signs.ANY
         if possible & wanted and possible & ~wanted:
@@ -207,6 +207,10 @@ class Context:
                 return True
             possible &= self.sign(p)
         return True if not possible & ~wanted else None if possible & wanted else False
+
+
+def _has_tower(t: Term) -> bool:
+    return any(u.op == op.POW and u.args[1].mask & op.POW for u in postorder(t, having=op.POW))
 
 
 def range_of(i: Term, *ends: Term) -> list[Term]:
