@@ -98,7 +98,10 @@ def _leibniz(p: Parser, start: int, above: int, split: int, below: int, close: i
         variables += [variable] * (times or 1)
     is_clear = order == len(variables) and all(v.op & _VARIABLES for v in variables) and close in (None, p.at)
     p.at, p.integrals = p.at if close is None else close + 1, integrals
-    if body is None and (p.at_factor() or p.kinds[p.at] == "-"):
+    if body is symbol(r"\sigma") and not (p.is_variable(body.data) or p.is_own_function(body.data)):
+        body = _sigmoid_of(p, variables) if body.data in p.usage.applied or p.kinds[p.at] == "(" else body
+        is_clear = is_clear and body is not None
+    elif body is None and (p.at_factor() or p.kinds[p.at] == "-"):
         body = _operand(p, start)
     elif body and body.op == op.SYMBOL and p.kinds[p.at] == "(" and _is_evaluated_at(p, body):
         args = brackets.arguments(p)
@@ -109,6 +112,19 @@ def _leibniz(p: Parser, start: int, above: int, split: int, below: int, close: i
     if body is None or not is_clear:
         return p.foreign(start)
     return _maybe_evaluated(p, make(op.PARTIAL, (body, *variables), style), start)
+
+
+def _sigmoid_of(p: Parser, variables: list[Term]) -> Term | None:
+    """The σ of dσ/dz is σ(z), if the formula applies σ to z and to nothing else."""
+    z, after = variables[0], p.at
+    if z.op != op.SYMBOL or len(set(variables)) != 1:
+        return None
+    uses = [after] * (p.kinds[after] == "(")
+    uses += [at + 1 for at, value in enumerate(p.values) if value == r"\sigma" and p.kinds[at + 1] == "("]
+    if not uses or any(p.values[at + 1] != z.data or p.mates[at] != at + 2 for at in uses):
+        return None
+    p.at += 3 * (after in uses)
+    return node(op.SIGMOID, z)
 
 
 def _is_evaluated_at(p: Parser, f: Term) -> bool:
@@ -196,7 +212,9 @@ def gradient(p: Parser) -> Term:
     if not p.at_factor():
         return p.foreign(start)
     first = p.at
-    if p.kinds[first] == "name" and symbols.may_be_function(p, symbol(p.values[first])):
+    is_function = p.kinds[first] == "name" and symbols.may_be_function(p, symbol(p.values[first]))
+    is_value = p.kinds[first + 1] == "^" and p.values[first] in ("g", "h", "G", "H", r"\mathbf{g}")  # ∇ gᵀx
+    if is_function and (not variables or p.choose("reach", start, not is_value)):
         p.descend()
         body = symbols.name(p)  # ∇f(x)ᵀ d is the transposed gradient times d
         p.depth -= 1

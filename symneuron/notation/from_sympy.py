@@ -14,6 +14,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symneuron.errors import SymneuronError, TooLarge, Unsupported
+from symneuron.notation.names import upright
 from symneuron.notation.statements import INTEGERS
 from symneuron.notation.sympy_forms import abstracted, decimal, flat, on_entries
 from symneuron.notation.sympy_symbols import assumed, term_for
@@ -98,8 +99,8 @@ class Importer:
         t = term_for(name, self._beside_text)
         if t.op == op.INDEX and (not is_scalar or self._owners.setdefault(symbol(f"{t.args[0].data}_"), None)):
             t = flat(t)
-        if not is_scalar and (t.data == r"\delta" and not self._beside_text):  # δ[i, j] is not Kronecker's
-            t = symbol(r"\mathrm{delta}")
+        if not self._beside_text and t.data in (("I",) if is_scalar else ("I", r"\delta")):
+            t = symbol(upright(t.data.lstrip("\\")))  # neither the identity nor Kronecker's delta
         while t in self._owners or (not is_scalar and symbol(f"{t.data}_") in self._owners):
             t = symbol(flat(t).data + "'")
         if not is_scalar:
@@ -157,9 +158,7 @@ class Importer:
         return t
 
     def identity(self, e: Any, _: None) -> Term:
-        if self._owners.setdefault(symbol("I"), sympy.Identity) is not sympy.Identity:
-            raise Unsupported("a symbol named I stands beside an identity matrix; rename it")
-        return symbol("I")
+        return node(op.INDEX, symbol(r"\mathbf{I}"), self.convert(e.rows))
 
     # Binders.
 

@@ -292,7 +292,7 @@ class Layout(ABC):
         body, *variables = t.args
         if t.data in ("nabla", "hessian"):
             mark = self.superscript(number(2)) if t.data == "hessian" else []
-            if body.op == op.APPLY and body.args[1:] == t.args[1:]:
+            if body.op == op.APPLY and body.args[1:] == t.args[1:] and variables[0].op != op.SYMBOL:
                 return FACTOR, [self.signs["nabla"], *mark, " ", (body, ANY)]
             return OPEN, [self.signs["nabla"], "_{", (variables[0], ANY), "}", *mark, " ", _operand(body)]
         d = "d" if t.data == "d" else self.signs["partial"]

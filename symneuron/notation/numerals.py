@@ -18,6 +18,8 @@ def numeral(p: Cursor) -> Term:
         raise p.error("cannot tell the decimal mark from the separators in this number")
     if not text[0].isdigit() and not re.match(r"\.\d", text):
         raise p.error("put braces around this number")
+    if p.tokens.is_tex and re.fullmatch(r"[2-9]e[-+][12]", text):
+        raise p.error(f"write '{text[:2]} {text[2]} {text[3]}' for Euler's number, or use a power of 10")
     p.at += 1
     return from_digits(text)
 

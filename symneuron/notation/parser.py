@@ -81,7 +81,7 @@ class Parser(Cursor):
             pair = dots.joined(op.MUL, factors), dots.joined(op.MUL, right)
             if sign == "cdot":
                 factors = [make(op.DOT, pair, "cdot")]
-            elif sign == "mod":
+            elif sign == "mod" and kinds[start - 1] not in _SIGNS:  # a + b mod n means two things
                 factors = [call("mod", *pair)]
             elif sign == "odot" or (sign == "circ" and not any(symbols.may_be_function(self, t) for t in pair)):
                 factors = [make(op.HADAMARD, pair)]

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
 
 POSTFIX = frozenset(["^", "_", "!", "%", "'"])
-_TEXT = r"\\(?:text[a-z]*|math(?:rm|it|sf|tt)|mbox|operatorname)\s*\{([^{}\\$]*)\}"
+_TEXT = r"\\(?:text[a-z]*|math(?:rm|it|sf|tt)|mbox|operatorname)\s*\{([^{}\\$%#&^_~<>]*)\}"
 _LABEL = re.compile(rf"\s*(\{{\s*)?(?:{_TEXT}|\\rm\s+(\w+)|\\(max|min)\b|([A-Za-z]{{2,}}+))(?(1)\s*\}})")
 _MARKS = {"*": "*", "+": "+", "-": "-", r"\dagger": r"\dagger", "plus or minus": r"\pm", r"\perp": r"\perp"}
 _TRANSPOSES = (r"\mathrm{T}", r"\mathbf{T}")
+_COUNTERS = ("t", "l", "L", r"\ell", "i", "j")
+_LONE_LABEL = re.compile(r"\^\{\(\w\)\}")
 _RATES = (r"\gamma", r"\lambda", r"\rho", r"\eta")
 
 
@@ -158,7 +160,9 @@ def bracketed(p: Parser) -> list[Term] | None:
         return None
     start = p.at - 1
     is_counter = p.kinds[at + 2] != "-" and not (p.values[at + 2] == "1" and p.kinds[at + 3] == "-")
-    if p.kinds[at + 1] == "(" and not is_counter and not p.choose("label", start, False):  # p^{(1-y)}
+    if close > at + 3 and "," not in inside and p.values[at + 2] not in _COUNTERS:
+        is_counter = is_counter and bool(_LONE_LABEL.search(p.tokens.text))
+    if p.kinds[at + 1] == "(" and not is_counter and not p.choose("label", start, False):  # p^{(1-y)}, x^{(n-1)}
         return None
     p.at = at + 2
     found = [p.expression()]

@@ -17,7 +17,8 @@ Token = tuple[str, str]  # its kind, and for a "name", "number", "function" or "
 _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
 _SUB, _SUPER = "".join(SUBSCRIPTS.values()), "".join(SUPERSCRIPTS.values())
 _TOKEN = re.compile(
-    rf"""[_^]\{{(?:\s|\\[,;!\ ])*+\}} | [(){{}}^_,\[\]] | log(?:2|10|1p)(?=\() | expm1(?=\() | for\ (?:all|every|each|any)\b
+    rf"""[_^]\{{(?:\s|\\[,;!\ ])*+\}} | [(){{}}^_,\[\]]
+    | log(?:2|10|1p)(?=\() | expm1(?=\() | for\ (?:all|every|each|any)\b
     | [A-Za-z]++(?![\u0300-\u030c]) | [^\W\d_][\u0300-\u030c]
     | (?: [0-9]++ (?:\{{,\}}[0-9]++)*+ (?:\.[0-9]++)? | (?<!\.)\.[0-9]++ ) (?:[eE][-+−]?[0-9]++)?
     | \\(?: left\s*+\\(?:\{{|lbrace)\s*+\\begin\{{(?:array\}}\s*+{_BRACED}|(?:matrix|aligned)\}})

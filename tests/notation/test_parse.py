@@ -10,6 +10,7 @@ from symneuron.notation import Ambiguity, Scope, keyword, parse, read, readings
 from symneuron.terms import make, number, op
 from symneuron.terms.build import ONE, PI, TRUE, ZERO, E, call, node, symbol
 
+words = str.split
 a, b, f, i, j, n, t, x, y, W = map(symbol, "abfijntxyW")
 x_i = node(op.INDEX, x, i)
 
@@ -79,6 +80,9 @@ def test_the_term_for_a_text(text, term):
         (r"\gamma^tr_t + \alpha_ln + w_new", r"\gamma^t r_t + \alpha_l n + w_{\text{new}}"),
         (r"\sigma^{-2}(x - \mu)", r"\sigma^{-2} * (x - \mu)"),
         (r"\frac{d}{dx} x^2 \bigg\rvert_{x=1} + y^{\,}", r"\left. \frac{d}{dx} x^2 \right|_{x=1} + y"),
+        (r"\frac{d\sigma}{dz} = \sigma(z)", "d/dz sigmoid(z) = sigmoid(z)"),
+        (r"\nabla_x g^T x", r"\nabla_x (g^T x)"),
+        (r"n x^{(n-1)}", "n*x**(n-1)"),
         ("1/2x", "1/(2*x)"),
         ("1/2 x", "(1/2)*x"),
         ("1/2(a+b)", "(1/2)*(a+b)"),
@@ -109,9 +113,9 @@ def test_conventional_readings(text, spelled_out):
 @pytest.mark.parametrize(
     "text",
     [
-        *r"E[X] P(X=1) p(x|y) O(h^2) \mathrm{Var}(x) \mathrm{ELU}(x) \operatorname*{argmax}_kz_k (a,b) \{1,2\}".split(),
-        *r"\overline{x^2} x_{1:t} \sum_{x\in{D}}x \max_xf(x) f^{-1}(x) a\pm{b} \|x\|_p \text{const}".split(),
-        *["x_1 + x_3 + ... + x_n", "1 + 2 + 4 + ... + 2^n", "2 + ... + 2n", "1 + x + ...", "x = 0,5"],
+        *words(r"E[X] P(X=1) p(x|y) O(h^2) \mathrm{Var}(x) \mathrm{ELU}(x) \operatorname*{argmax}_kz_k (a,b) \{1,2\}"),
+        *words(r"\overline{x^2} x_{1:t} \sum_{x\in{D}}x \max_xf(x) f^{-1}(x) a\pm{b} \|x\|_p \text{const}"),
+        *["x_1 + x_3 + ... + x_n", "1 + 2 + 4 + ... + 2^n", "2 + ... + 2n", "1 + x + ...", "x = 0,5", "-a mod b"],
     ],
 )
 def test_notation_without_a_meaning_is_foreign(text):
@@ -138,6 +142,7 @@ def test_the_other_links_of_a_chain_stay_ordinary():
         (r"\mathrm{RleU}(x)", 1, "did you mean 'relu'"),
         ("relu(x, y)", 1, "takes 1 argument"),
         ("x + (y > 0)", 5, "statement"),
+        (r"\pi > 2e-1", 7, "Euler"),
         ("3!=6", 2, "factorial"),
         ("x % 2", 3, "per cent"),
     ],

@@ -10,15 +10,18 @@ from math_core import LatexToMathML
 from symneuron.errors import SymneuronError
 from symneuron.notation import Scope, latex, learn, parse, plain, read, readings, vocabulary
 
+words = str.split
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
-ATOMS = r"x y h a \alpha \hat{y} x_1 x_i W_{ij} x_j^{(i)} w^* \mathrm{net} \mathbf{v} 2 3 10 0.50 e \pi n".split()
+ATOMS = words(r"x y h a \alpha \hat{y} x_1 x_i W_{ij} x_j^{(i)} w^* \mathrm{net} \mathbf{v} 2 3 10 0.50 e \pi n")
 FORMS = [
-    *r"(@)+(@) (@)-(@) -(@) (@)*(@) \frac{@}{@} {(@)}^{@} e^{@} (@)\cdot(@) (@)\odot(@) (@+x)^\top (@)! \sqrt{@}".split(),
-    *r"\ln(@) \log(@) \log_2(@) \exp(@) \sigma(@) \sigma'(@) \tanh(@) relu(@) \max(@,@) f(@) f'(@) g(@,@)".split(),
-    *r"\left|@\right| \left\|@\right\|_2 \lfloor{@}\rfloor \binom{@}{@} \langle{@},@\rangle [@>@] \sqrt[3]{@}".split(),
-    *r"\sum_{i=1}^{n}(@) \prod_{k=0}^{@}(@) \sum_i(@) \lim_{x\to0^+}(@) \int_{@}^{@}(@)dx \frac{d}{dx}(@)".split(),
-    *r"\nabla_{x}(@) \frac{\partial^2}{\partial{x}\partial{y}}(@) \begin{bmatrix}@&@\end{bmatrix}".split(),
+    *words(
+        r"(@)+(@) (@)-(@) -(@) (@)*(@) \frac{@}{@} {(@)}^{@} e^{@} (@)\cdot(@) (@)\odot(@) (@+x)^\top (@)! \sqrt{@}"
+    ),
+    *words(r"\ln(@) \log(@) \log_2(@) \exp(@) \sigma(@) \sigma'(@) \tanh(@) relu(@) \max(@,@) f(@) f'(@) g(@,@)"),
+    *words(r"\left|@\right| \left\|@\right\|_2 \lfloor{@}\rfloor \binom{@}{@} \langle{@},@\rangle [@>@] \sqrt[3]{@}"),
+    *words(r"\sum_{i=1}^{n}(@) \prod_{k=0}^{@}(@) \sum_i(@) \lim_{x\to0^+}(@) \int_{@}^{@}(@)dx \frac{d}{dx}(@)"),
+    *words(r"\nabla_{x}(@) \frac{\partial^2}{\partial{x}\partial{y}}(@) \begin{bmatrix}@&@\end{bmatrix}"),
     r"\begin{cases} @ & @ < @ \\ @ & \text{otherwise} \end{cases}",
 ]
 STATEMENTS = ["@", "@ = @", r"@ < @ \le @", r"@ > @ \implies @ \ne @ \lor @ \approx @", r"\forall z \in [0, 1): @ = @"]
