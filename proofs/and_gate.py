@@ -9,7 +9,7 @@ from typing import Any
 
 from symneuron import Derivation, FloatCheck, erratum, theorem
 
-from .lazy import numeric
+from .common import CANCELLING, numeric
 from .neuron import LOSS, PREDICTION
 
 EXAMPLES = [(0, 1, 0), (1, 0, 0), (0, 0, 0), (1, 1, 1)]  # the two inputs and the label, in the order of training
@@ -17,6 +17,11 @@ EXAMPLES = [(0, 1, 0), (1, 0, 0), (0, 0, 0), (1, 1, 1)]  # the two inputs and th
 FIRST_EXAMPLE = ["x_1 = 0", "x_2 = 1", "y = 0", "w_1 = 0.5", "w_2 = 0.5", "b = 1"]
 FORWARD = [*FIRST_EXAMPLE, "z = x_1 w_1 + x_2 w_2 + b", PREDICTION]
 TOTAL = r"E(u, v, b) = -\ln(1 - \sigma(v + b)) - \ln(1 - \sigma(u + b)) - \ln(1 - \sigma(b)) - \ln \sigma(u + v + b)"
+TOTAL_IN_FLOATS = FloatCheck(
+    lambda u, v, b: sum(numeric.bce_from_logits(u * first + v * second + b, y) for first, second, y in EXAMPLES),
+    "E(u, v, b)",
+    **CANCELLING,
+)
 
 
 def training(epochs: int) -> list[str]:
@@ -63,7 +68,11 @@ def first_loss_slope(d: Derivation) -> None:
     d.eq(r"\frac{1}{1 - \sigma(1.5)}", "the label is 0").approx("5.4817")
 
 
-@theorem("The same from a shortened prediction", r"\frac{0}{0.817} + \frac{1}{1 - 0.817} \approx 5.464")
+@theorem(
+    "The same from a shortened prediction",
+    r"\frac{0}{0.817} + \frac{1}{1 - 0.817} \approx 5.464",
+    floats=FloatCheck(lambda: numeric.bce_gradient(0.817, 0.0), ulps=16),
+)
 def shortened_loss_slope() -> None:
     """Dividing by 1 − p magnifies the error in p thirtyfold."""
 
@@ -90,7 +99,8 @@ def first_sigmoid_slope(d: Derivation) -> None:
 
 @theorem(
     "The first gradient",
-    r"\frac{\partial L}{\partial w_1} = 0 \land \frac{\partial L}{\partial w_2} = \frac{\partial L}{\partial b} \approx 0.8176",
+    r"\frac{\partial L}{\partial w_1} = 0"
+    r" \land \frac{\partial L}{\partial w_2} = \frac{\partial L}{\partial b} \approx 0.8176",
     [*FORWARD, LOSS],
     floats=FloatCheck(lambda: numeric.bce_from_logits_gradient(1.5, 0.0), r"\frac{\partial L}{\partial b}"),
 )
@@ -143,7 +153,8 @@ def misplaced_prediction() -> None:
 
 @theorem(
     "The prediction falls from epoch to epoch",
-    r"\sigma(v_{4} + b_{4}) \approx 0.6206 \land \sigma(v_{8} + b_{8}) \approx 0.5060 \land \sigma(v_{12} + b_{12}) \approx 0.4504",
+    r"\sigma(v_{4} + b_{4}) \approx 0.6206 \land \sigma(v_{8} + b_{8}) \approx 0.5060"
+    r" \land \sigma(v_{12} + b_{12}) \approx 0.4504",
     training(3),
     floats=trained(r"\sigma(v_{12} + b_{12})", lambda run: run[2].predictions[0]),
 )
@@ -156,7 +167,12 @@ def fall_in_one_epoch() -> None:
     """In the first epoch the prediction goes from 0.82 to 0.62."""
 
 
-@theorem("But not from update to update", r"\sigma(v_5 + b_5) < 0.5 < \sigma(v_8 + b_8)", training(2))
+@theorem(
+    "But not from update to update",
+    r"\sigma(v_5 + b_5) < 0.5 < \sigma(v_8 + b_8)",
+    training(2),
+    floats=trained(r"\sigma(v_5 + b_5)", lambda run: run[1].updates[0].after),
+)
 def prediction_rises_again() -> None:
     """Within the second epoch it dips below one half, and the last example pulls it back."""
 
@@ -204,6 +220,7 @@ def running_total() -> None:
         r"h = 2 \sigma(1.5) + \sigma(1) + \sigma(2) - 1",
         r"S(\eta) = E(0.5 - \eta g, 0.5 - \eta g, 1 - \eta h)",
     ],
+    floats=TOTAL_IN_FLOATS,
 )
 def large_rate_overshoots(d: Derivation) -> None:
     """S(η) is the total loss after one step from the start, against the gradient (g, g, h) of the total."""
@@ -212,7 +229,7 @@ def large_rate_overshoots(d: Derivation) -> None:
     d.have(r"S(5) \approx 16.219", "ten times as far")
 
 
-@theorem("The total loss is never zero", "E(u, v, b) > 0", TOTAL)
+@theorem("The total loss is never zero", "E(u, v, b) > 0", TOTAL, floats=TOTAL_IN_FLOATS)
 def total_is_positive() -> None:
     """Each of its four terms is positive."""
 

@@ -6,17 +6,16 @@ product of g with that output, so each backward formula is a gradient of that pr
 
 from symneuron import Derivation, FloatCheck, theorem
 
-from .lazy import MODERATE, numeric
+from .common import CANCELLING, numeric
 
 DENSE = [r"W \in \mathbb{R}^{m \times n}", r"x \in \mathbb{R}^n", r"b, g \in \mathbb{R}^m", r"L = g^\top (Wx + b)"]
-IN_FLOATS = {"bound": "terms", "magnitudes": MODERATE}
 
 
 @theorem(
     "A dense layer: the weights",
     r"\nabla_W L = g x^\top",
     DENSE,
-    floats=FloatCheck(lambda g, x: numeric.dense_backward(g[:, None] * x, x, g)[0], **IN_FLOATS),
+    floats=FloatCheck(lambda g, x: numeric.dense_backward(g[:, None] * x, x, g)[0], **CANCELLING),
 )
 def dense_weights() -> None:
     """The outer product of the incoming gradient and the input."""
@@ -26,13 +25,18 @@ def dense_weights() -> None:
     "A dense layer: the input",
     r"\nabla_x L = W^\top g",
     DENSE,
-    floats=FloatCheck(lambda W, g: numeric.dense_backward(W, W[0], g)[1], **IN_FLOATS),
+    floats=FloatCheck(lambda W, g: numeric.dense_backward(W, W[0], g)[1], **CANCELLING),
 )
 def dense_input() -> None:
     """The gradient travels back through the transposed weights."""
 
 
-@theorem("A dense layer: the bias", r"\nabla_b L = g", DENSE)
+@theorem(
+    "A dense layer: the bias",
+    r"\nabla_b L = g",
+    DENSE,
+    floats=FloatCheck(lambda g: numeric.dense_backward(g[:, None], g[:1], g)[2], **CANCELLING),
+)
 def dense_bias() -> None:
     """The bias receives the gradient unchanged."""
 
@@ -63,31 +67,42 @@ BATCH = [
     r"m \ge 1",
 ]
 ONE_EXAMPLE = [r"j \in \mathbb{N}", r"1 \le j \le m"]
+INPUT_GRADIENT = (
+    r"\frac{\gamma}{s} \left(g_j - \frac{1}{m} \sum_{i=1}^{m} g_i"
+    r" - \frac{\hat{x}_j}{m} \sum_{i=1}^{m} g_i \hat{x}_i\right)"
+)
 
 
 @theorem(
     "Batch normalisation: the scale",
     r"\frac{\partial L}{\partial \gamma} = \sum_{i=1}^{m} g_i \hat{x}_i",
     BATCH,
-    floats=FloatCheck(lambda x, g, epsilon: numeric.batch_norm_backward(x, g, 1.0, epsilon)[1], **IN_FLOATS),
+    floats=FloatCheck(lambda x, g, epsilon: numeric.batch_norm_backward(x, g, 1.0, epsilon)[1], **CANCELLING),
 )
 def batch_norm_scale() -> None:
     """The scale multiplies each normalised value."""
 
 
-@theorem("Batch normalisation: the shift", r"\frac{\partial L}{\partial \beta} = \sum_{i=1}^{m} g_i", BATCH)
+@theorem(
+    "Batch normalisation: the shift",
+    r"\frac{\partial L}{\partial \beta} = \sum_{i=1}^{m} g_i",
+    BATCH,
+    floats=FloatCheck(lambda g: numeric.batch_norm_backward(g, g, 1.0, 1.0)[2], **CANCELLING),
+)
 def batch_norm_shift() -> None:
     """The shift is a bias that the whole batch shares."""
 
 
 @theorem(
     "Batch normalisation: the input",
-    r"\frac{\partial L}{\partial x_j} = \frac{\gamma}{s} \left(g_j - \frac{1}{m} \sum_{i=1}^{m} g_i"
-    r" - \frac{\hat{x}_j}{m} \sum_{i=1}^{m} g_i \hat{x}_i\right)",
+    r"\frac{\partial L}{\partial x_j} = " + INPUT_GRADIENT,
     [*BATCH, *ONE_EXAMPLE],
-    floats=FloatCheck(lambda x, g, gamma, epsilon: numeric.batch_norm_backward(x, g, gamma, epsilon)[0], **IN_FLOATS),
+    floats=FloatCheck(lambda x, g, gamma, epsilon: numeric.batch_norm_backward(x, g, gamma, epsilon)[0], **CANCELLING),
 )
 def batch_norm_input(d: Derivation) -> None:
     """An input acts on the loss directly, through the mean and through the deviation: one term for each."""
-    d.have(r"\frac{\partial \mu}{\partial x_j} = \frac{1}{m}", "one term of the mean")
-    d.have(r"\frac{\partial s}{\partial x_j} = \frac{\hat{x}_j}{m}", "the deviations from the mean sum to zero")
+    d.eq(
+        r"\frac{\gamma}{s} \sum_{i=1}^{m} \left(\delta_{ij} - \frac{1}{m} - \frac{\hat{x}_i \hat{x}_j}{m}\right) g_i",
+        "the chain rule, through each normalised value",
+    )
+    d.eq(INPUT_GRADIENT, "the delta picks out one term")

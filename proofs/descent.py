@@ -5,7 +5,7 @@ Each weight moves against its partial derivative, by a step that the learning ra
 
 from symneuron import Derivation, FloatCheck, erratum, theorem
 
-from .lazy import MODERATE, numeric
+from .common import CANCELLING, numeric
 from .neuron import INPUTS, LABEL, LOSS, NET, ONE_INPUT, PREDICTION, bias_gradient, weight_gradient
 
 
@@ -16,8 +16,7 @@ from .neuron import INPUTS, LABEL, LOSS, NET, ONE_INPUT, PREDICTION, bias_gradie
     floats=FloatCheck(
         lambda x, w, b, y, eta: numeric.descend(w, numeric.neuron_gradients(x, w, b, y)[0], eta),
         given=LABEL,
-        bound="terms",
-        magnitudes=MODERATE,
+        **CANCELLING,
     ),
 )
 def weight_update(d: Derivation) -> None:
@@ -32,8 +31,7 @@ def weight_update(d: Derivation) -> None:
     floats=FloatCheck(
         lambda x, w, b, y, eta: numeric.descend(b, numeric.neuron_gradients(x, w, b, y)[1], eta),
         given=LABEL,
-        bound="terms",
-        magnitudes=MODERATE,
+        **CANCELLING,
     ),
 )
 def bias_update(d: Derivation) -> None:
@@ -41,15 +39,21 @@ def bias_update(d: Derivation) -> None:
     d.use(bias_gradient)
 
 
-@theorem("A rate of zero learns nothing", r"w - \eta f'(w) = w", r"\eta = 0")
+@theorem(
+    "A rate of zero learns nothing", r"w - \eta f'(w) = w", r"\eta = 0", floats=lambda w: numeric.descend(w, 1.0, 0.0)
+)
 def zero_rate_stands_still() -> None:
     """Whatever the loss f is, the weight stays where it was."""
 
 
 @theorem(
     "The gradient of a total is the total of the gradients",
-    r"\frac{\partial}{\partial w} \sum_{k=1}^{m} (\ln(1 + e^{w x_k}) - y_k w x_k) = \sum_{k=1}^{m} (\sigma(w x_k) - y_k) x_k",
+    r"\frac{\partial}{\partial w} \sum_{k=1}^{m} (\ln(1 + e^{w x_k}) - y_k w x_k)"
+    r" = \sum_{k=1}^{m} (\sigma(w x_k) - y_k) x_k",
     [r"m \in \mathbb{N}", r"m \ge 1"],
+    floats=FloatCheck(
+        lambda w, x, y: numeric.bce_from_logits_gradient(w * x, y) @ x, given=r"0 \le y_k \le 1", **CANCELLING
+    ),
 )
 def total_gradient(d: Derivation) -> None:
     """Descent on the total loss adds up what each of m examples asks for; online descent takes them one at a time."""
@@ -83,8 +87,8 @@ def flat_is_not_minimal(d: Derivation) -> None:
 def steepest_ascent(d: Derivation) -> None:
     """Along u the loss changes at the rate gᵀu, where g is the gradient. No direction of g's length beats g itself."""
     d.eq(r"\frac{1}{2} (\|g\|^2 + \|u\|^2 - \|g - u\|^2)", "expand the square")
-    d.le(r"\frac{1}{2} (\|g\|^2 + \|u\|^2)", "a square is not negative")
-    d.le(r"g^\top g", "u is no longer than g")
+    d.le(r"g^\top g - \frac{1}{2} \|g - u\|^2", "u is no longer than g")
+    d.le(r"g^\top g", "a square is not negative")
 
 
 @erratum(

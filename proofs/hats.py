@@ -4,14 +4,18 @@ The hat of a node is 1 there, 0 at every other node, and linear in between. Thre
 every continuous function that is linear between the nodes.
 """
 
-from symneuron import Derivation, FloatCheck, SymneuronError, Theorem, erratum, theorem
+from symneuron import Derivation, FloatCheck, Theorem, erratum, theorem
 
-from .lazy import MODERATE, numeric
+from .common import CANCELLING, MODERATE, numeric, require_size
 
 GRID = [r"h = \frac{b - a}{K}", "a < b", r"K \in \mathbb{N}", r"K \ge 1"]
 UNIFORM = [r"\varphi_i(x) = \mathrm{ReLU}\left(1 - \frac{|x - (a + ih)|}{h}\right)", "h > 0"]
+THREE_RELUS = (
+    r"\varphi_i(t) = \frac{\mathrm{ReLU}(t - x_{i-1})}{x_i - x_{i-1}}"
+    r" - \left(\frac{1}{x_i - x_{i-1}} + \frac{1}{x_{i+1} - x_i}\right) \mathrm{ReLU}(t - x_i)"
+    r" + \frac{\mathrm{ReLU}(t - x_{i+1})}{x_{i+1} - x_i}"
+)
 INTERVALS = [r"K \in \mathbb{N}", r"K \ge 1"]
-IN_FLOATS = {"bound": "terms", "magnitudes": MODERATE}
 
 
 @theorem("A uniform grid ends at b", "x_K = b", ["x_i = a + ih", *GRID])
@@ -30,7 +34,7 @@ def grid_without_offset() -> None:
     r"\mathrm{ReLU}\left(1 - \frac{|x - c|}{h}\right)"
     r" = \frac{\mathrm{ReLU}(x - (c - h)) - 2 \mathrm{ReLU}(x - c) + \mathrm{ReLU}(x - (c + h))}{h}",
     "h > 0",
-    floats=FloatCheck(lambda x, c, h: numeric.hat_by_relu(x, c - h, c, c + h), given=r"|c| \le 4h", **IN_FLOATS),
+    floats=FloatCheck(lambda x, c, h: numeric.hat_by_relu(x, c - h, c, c + h), given=r"|c| \le 4h", **CANCELLING),
 )
 def uniform_hat() -> None:
     """With centre c and half-width h. The slope changes by 1/h, −2/h and 1/h."""
@@ -38,11 +42,12 @@ def uniform_hat() -> None:
 
 @theorem(
     "The same on any nodes",
-    r"\begin{cases} \frac{x - a}{c - a} & a \le x \le c \\ \frac{b - x}{b - c} & c < x \le b \\ 0 & \text{otherwise} \end{cases}"
+    r"\begin{cases} \frac{x - a}{c - a} & a \le x \le c \\ \frac{b - x}{b - c} & c < x \le b"
+    r" \\ 0 & \text{otherwise} \end{cases}"
     r" = \frac{\mathrm{ReLU}(x - a)}{c - a} - \left(\frac{1}{c - a} + \frac{1}{b - c}\right) \mathrm{ReLU}(x - c)"
     r" + \frac{\mathrm{ReLU}(x - b)}{b - c}",
     "a < c < b",
-    floats=FloatCheck(lambda x, a, c, b: numeric.hat_by_relu(x, a, c, b), **IN_FLOATS),
+    floats=FloatCheck(lambda x, a, c, b: numeric.hat_by_relu(x, a, c, b), **CANCELLING),
 )
 def general_hat() -> None:
     """The hat of a node c between its neighbours a and b. Each ReLU carries the change of slope at its node."""
@@ -50,7 +55,8 @@ def general_hat() -> None:
 
 @theorem(
     "The first hat is one ReLU",
-    r"\begin{cases} \frac{c - x}{c - a} & x \le c \\ 0 & \text{otherwise} \end{cases} = \frac{\mathrm{ReLU}(c - x)}{c - a}",
+    r"\begin{cases} \frac{c - x}{c - a} & x \le c \\ 0 & \text{otherwise} \end{cases}"
+    r" = \frac{\mathrm{ReLU}(c - x)}{c - a}",
     ["a < c", r"x \ge a"],
     floats=FloatCheck(lambda x, a, c: numeric.relu(c - x) / (c - a), magnitudes=MODERATE),
 )
@@ -60,7 +66,8 @@ def first_hat() -> None:
 
 @theorem(
     "The last hat is one ReLU",
-    r"\begin{cases} \frac{x - c}{b - c} & x \ge c \\ 0 & \text{otherwise} \end{cases} = \frac{\mathrm{ReLU}(x - c)}{b - c}",
+    r"\begin{cases} \frac{x - c}{b - c} & x \ge c \\ 0 & \text{otherwise} \end{cases}"
+    r" = \frac{\mathrm{ReLU}(x - c)}{b - c}",
     ["c < b", r"x \le b"],
     floats=FloatCheck(lambda x, b, c: numeric.relu(x - c) / (b - c), magnitudes=MODERATE),
 )
@@ -68,51 +75,20 @@ def last_hat() -> None:
     """It rises from the last inner node c to 1 at the right end b."""
 
 
-@theorem("A hat picks out its node", r"\varphi_i(a + jh) = \delta_{ij}", [*UNIFORM, r"i, j \in \mathbb{Z}"])
+@theorem(
+    "A hat picks out its node",
+    r"\varphi_i(a + jh) = \delta_{ij}",
+    [*UNIFORM, r"i, j \in \mathbb{Z}"],
+    floats=FloatCheck(
+        lambda x, a, h: numeric.hat(x, a + h, a + 2 * h, a + 3 * h), r"\varphi_2(x)", given=r"|a| \le h", **CANCELLING
+    ),
+)
 def hat_at_nodes(d: Derivation) -> None:
     """It is 1 at its own node and 0 at every other."""
     d.eq(r"\mathrm{ReLU}(1 - |j - i|)", "h cancels")
     same, other = d.cases("i = j", r"i \ne j")
-    same.eq("1", "the distance is 0")
-    other.eq("0", "different integers are at least 1 apart")
-
-
-# Any number of nodes
-
-
-@theorem(
-    "Hats sum to one",
-    r"\sum_{i=0}^{K} \varphi_i(x) = 1",
-    [
-        *UNIFORM,
-        r"s_i(x) = \frac{\mathrm{ReLU}(x - (a + (i - 1) h)) - \mathrm{ReLU}(x - (a + ih))}{h}",
-        *INTERVALS,
-        r"a \le x \le a + Kh",
-    ],
-)
-def hats_sum_to_one(d: Derivation) -> None:
-    """For every number K of intervals. The ramp s rises from 0 to 1 on the way to its node."""
-    d.eq(r"\sum_{i=0}^{K} (s_i(x) - s_{i+1}(x))", "a hat is the difference of two ramps")
-    d.eq("s_0(x) - s_{K+1}(x)", "the sum telescopes")
-    d.eq("1", "the first ramp is finished, and the last has not begun")
-
-
-@theorem(
-    "Hats interpolate",
-    r"\sum_{i=0}^{K} y_i \varphi_i(a + jh) = y_j",
-    [*UNIFORM, *INTERVALS, r"j \in \mathbb{N}", r"j \le K"],
-)
-def hats_interpolate(d: Derivation) -> None:
-    """For every K, weighting each hat with a value gives a function that takes those values at the nodes."""
-    d.eq(r"\sum_{i=0}^{K} y_i \delta_{ij}", "a hat picks out its node")
-    d.eq("y_j", "one term is left")
-
-
-THREE_RELUS = (
-    r"\varphi_i(t) = \frac{\mathrm{ReLU}(t - x_{i-1})}{x_i - x_{i-1}}"
-    r" - \left(\frac{1}{x_i - x_{i-1}} + \frac{1}{x_{i+1} - x_i}\right) \mathrm{ReLU}(t - x_i)"
-    r" + \frac{\mathrm{ReLU}(t - x_{i+1})}{x_{i+1} - x_i}"
-)
+    same.eq("1", "the distance is 0").eq(r"\delta_{ij}")
+    other.eq("0", "different integers are at least 1 apart").eq(r"\delta_{ij}")
 
 
 @theorem(
@@ -125,13 +101,52 @@ THREE_RELUS = (
         r"j < i \implies x_j \le x_{i-1}",
         r"j > i \implies x_j \ge x_{i+1}",
     ],
+    floats=FloatCheck(lambda t, x: numeric.hat_by_relu(t, *x), r"\varphi_i(t)", fixed={"i": 1, "j": 1}, **CANCELLING),
 )
-def general_hat_at_nodes(d: Derivation) -> None:
-    """The hypotheses only say that the nodes are in order."""
-    before, same, after = d.cases("j < i", "j = i", "j > i")
-    before.eq("0", "no ReLU is active")
-    same.eq("1", "only the first is active")
-    after.eq("0", "the three cancel")
+def general_hat_at_nodes() -> None:
+    """Before its node no ReLU is active, and after it the three cancel. The hypotheses put the nodes in order."""
+
+
+# Every number of nodes at once
+
+
+@theorem(
+    "Hats sum to one",
+    r"\sum_{i=0}^{K} \varphi_i(t) = 1",
+    [
+        THREE_RELUS,
+        r"s_i(t) = \frac{\mathrm{ReLU}(t - x_{i-1}) - \mathrm{ReLU}(t - x_i)}{x_i - x_{i-1}}",
+        r"\forall i \in \mathbb{Z}: -1 \le i \le K \implies x_i < x_{i+1}",
+        *INTERVALS,
+        r"x_0 \le t \le x_K",
+    ],
+    floats=FloatCheck(lambda t, x: numeric.hat_by_relu(t, x[:-2], x[1:-1], x[2:]).sum(), fixed={"K": 2}, **CANCELLING),
+)
+def hats_sum_to_one(d: Derivation) -> None:
+    """For every number K of intervals, on any increasing nodes. The ramp s rises from 0 to 1 on the way to its node."""
+    d.eq("s_0(t) - s_{K+1}(t)", "each hat is a difference of two ramps, so the sum telescopes")
+    d.eq("1", "the first ramp is finished, and the last has not begun")
+
+
+@theorem(
+    "Hats interpolate",
+    r"\sum_{i=0}^{K} y_i \varphi_i(a + jh) = y_j",
+    [*UNIFORM, *INTERVALS, r"j \in \mathbb{N}", r"j \le K"],
+    floats=FloatCheck(
+        lambda x, a, h, y: numeric.interpolate(x, [a + i * h for i in range(4)], y),
+        r"\sum_{i=0}^{K} y_i \varphi_i(x)",
+        given=[r"a \le x \le a + Kh", r"|a| \le 4h", "j = 0"],
+        fixed={"K": 3},
+        **CANCELLING,
+    ),
+)
+def hats_interpolate(d: Derivation) -> None:
+    """For every K, weighting each hat with a value gives a function that takes those values at the nodes."""
+    d.eq(r"\sum_{i=0}^{K} y_i \delta_{ij}", "a hat picks out its node")
+    d.eq("y_j", "one term is left")
+
+
+# Any given number of nodes
 
 
 def _hat(i: int, K: int) -> str:
@@ -147,8 +162,7 @@ def _hat(i: int, K: int) -> str:
 
 
 def _nodes(K: int) -> list[str]:
-    if not isinstance(K, int) or K < 1:
-        raise SymneuronError(f"the number of intervals must be a positive integer, not {K!r}")
+    require_size(K)
     hats = [rf"\varphi_{{{i}}}(t) = {_hat(i, K)}" for i in range(K + 1)]
     return [*hats, " < ".join(f"x_{{{i}}}" for i in range(K + 1)), rf"x_0 \le t \le x_{{{K}}}"]
 
@@ -165,7 +179,7 @@ def partition_of_unity(K: int) -> Theorem:
         f"Hats on any {K + 1} nodes sum to one",
         " + ".join(rf"\varphi_{{{i}}}(t)" for i in range(K + 1)) + " = 1",
         given,
-        floats=FloatCheck(lambda t, **x: numeric.hats(t, _numbered(x, "x")).sum(), **IN_FLOATS),
+        floats=FloatCheck(lambda t, **x: numeric.hats(t, _numbered(x, "x")).sum(), **CANCELLING),
         name=f"partition_of_unity_{K}",
     )
     def statement() -> None:
@@ -185,6 +199,7 @@ def interpolation(K: int) -> Theorem:
         + r" \\ ".join(rf"{_chord(i)} & t \le x_{{{i + 1}}}" for i in range(K))
         + r" \end{cases}",
         given,
+        floats=FloatCheck(lambda t, **v: numeric.interpolate(t, _numbered(v, "x"), _numbered(v, "y")), **CANCELLING),
         name=f"interpolation_{K}",
     )
     def statement() -> None:

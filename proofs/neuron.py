@@ -6,7 +6,7 @@ label y. The chain rule then gives the gradient of L.
 
 from symneuron import Derivation, FloatCheck, erratum, theorem
 
-from .lazy import MODERATE, numeric
+from .common import CANCELLING, numeric
 
 NET = r"z = \sum_{k=1}^{n} w_k x_k + b"
 PREDICTION = r"p = \sigma(z)"
@@ -17,6 +17,7 @@ ONE_INPUT = [r"n, i \in \mathbb{N}", r"1 \le i \le n"]
 PROBABILITY, LABEL = "0 < p < 1", r"0 \le y \le 1"
 
 SIGMOID = FloatCheck(lambda z: numeric.sigmoid(z), r"\sigma(z)")
+SUM = FloatCheck(lambda x, w, b: numeric.net(x, w, b), "z", **CANCELLING)
 SLOPE = FloatCheck(lambda z: numeric.sigmoid_gradient(z), r"\sigma'(z)")
 
 
@@ -181,7 +182,7 @@ def loss_derivative_with_lost_sign() -> None:
     "The weighted sum against a weight",
     r"\frac{\partial z}{\partial w_i} = x_i",
     [NET, *ONE_INPUT],
-    floats=FloatCheck(lambda x, w, b: numeric.net(x, w, b), "z", bound="terms", magnitudes=MODERATE),
+    floats=SUM,
 )
 def net_weight_derivative(d: Derivation) -> None:
     """A weight matters as much as the input that it multiplies, however many inputs there are."""
@@ -189,7 +190,7 @@ def net_weight_derivative(d: Derivation) -> None:
     d.differentiate("only the term k = i involves the weight")
 
 
-@theorem("The weighted sum against the bias", r"\frac{\partial z}{\partial b} = 1", [NET, *INPUTS])
+@theorem("The weighted sum against the bias", r"\frac{\partial z}{\partial b} = 1", [NET, *INPUTS], floats=SUM)
 def net_bias_derivative(d: Derivation) -> None:
     """The bias is a weight whose input is always 1."""
     d.substitute("z")
@@ -213,9 +214,7 @@ def logit_gradient(d: Derivation) -> None:
     "The gradient for a weight",
     r"\frac{\partial L}{\partial w_i} = (p - y) x_i",
     [NET, PREDICTION, LOSS, *ONE_INPUT],
-    floats=FloatCheck(
-        lambda x, w, b, y: numeric.neuron_gradients(x, w, b, y)[0], given=LABEL, bound="terms", magnitudes=MODERATE
-    ),
+    floats=FloatCheck(lambda x, w, b, y: numeric.neuron_gradients(x, w, b, y)[0], given=LABEL, **CANCELLING),
 )
 def weight_gradient(d: Derivation) -> None:
     """Error times input. SymPy works out every line, and each is checked."""
@@ -228,9 +227,7 @@ def weight_gradient(d: Derivation) -> None:
     "The gradient for the bias",
     r"\frac{\partial L}{\partial b} = p - y",
     [NET, PREDICTION, LOSS, *INPUTS],
-    floats=FloatCheck(
-        lambda x, w, b, y: numeric.neuron_gradients(x, w, b, y)[1], given=LABEL, bound="terms", magnitudes=MODERATE
-    ),
+    floats=FloatCheck(lambda x, w, b, y: numeric.neuron_gradients(x, w, b, y)[1], given=LABEL, **CANCELLING),
 )
 def bias_gradient(d: Derivation) -> None:
     """The error itself."""

@@ -1,11 +1,12 @@
 """The threshold neuron.
 
-It fires when a weighted sum reaches zero. That is enough for AND but not for XOR, and it gives descent nothing to follow.
+It fires when a weighted sum reaches zero. That is enough for AND but not for XOR, and it gives descent nothing
+to follow.
 """
 
 from symneuron import Derivation, FloatCheck, theorem
 
-from .lazy import numeric
+from .common import numeric
 
 STEP = r"H(z) = \begin{cases} 1 & z \ge 0 \\ 0 & \text{otherwise} \end{cases}"
 NEURON = r"f(x, y) = H(ux + vy + b)"
@@ -24,12 +25,14 @@ def step_jumps(d: Derivation) -> None:
     d.eq(r"\infty", "h is negative and small")
 
 
-@theorem("A threshold neuron computes AND", "H(2x + 2y - 3) = xy", [STEP, r"x \in \{0, 1\}", r"y \in \{0, 1\}"])
-def threshold_computes_and(d: Derivation) -> None:
+@theorem(
+    "A threshold neuron computes AND",
+    "H(2x + 2y - 3) = xy",
+    [STEP, r"x \in \{0, 1\}", r"y \in \{0, 1\}"],
+    floats=lambda x, y: numeric.step(2 * x + 2 * y - 3),
+)
+def threshold_computes_and() -> None:
     """On bits, AND is the product. The weights 2, 2 and the bias −3 reach zero only when both bits are on."""
-    one_is_off, both_are_on = d.cases(r"x + y \le 1", "x + y > 1")
-    one_is_off.eq("0", "the sum is at most −1").eq("xy", "one factor is 0")
-    both_are_on.eq("1", "the sum is 1").eq("xy", "both factors are 1")
 
 
 @theorem(
@@ -40,8 +43,6 @@ def threshold_computes_and(d: Derivation) -> None:
 )
 def no_threshold_computes_xor(d: Derivation) -> None:
     """A neuron that agrees with XOR on the other three inputs fires on (1, 1), where XOR is 0."""
-    d.have("b < 0", "it is silent on (0, 0)")
     d.start("u + v + b")
-    d.eq("(u + b) + (v + b) - b", "regroup")
-    d.ge("-b", "it fires on (1, 0) and on (0, 1)")
-    d.gt("0", "the bias is negative")
+    d.ge("-b", "it fires on (1, 0) and on (0, 1), so neither u + b nor v + b is negative")
+    d.gt("0", "it is silent on (0, 0), so b is negative")

@@ -5,7 +5,7 @@ It keeps a positive number and sends the rest to zero. From that one kink come m
 
 from symneuron import Derivation, FloatCheck, erratum, theorem
 
-from .lazy import MODERATE, numeric
+from .common import MODERATE, numeric
 
 RELU = FloatCheck(lambda x: numeric.relu(x), r"\mathrm{ReLU}(x)")
 VECTOR = r"\mathbf{x} \in \mathbb{R}^d"

@@ -6,14 +6,14 @@ the second can stop learning altogether.
 
 from symneuron import Derivation, FloatCheck, erratum, theorem
 
-from .lazy import numeric
-from .neuron import LOSS, PREDICTION, sigmoid_rises
+from .common import numeric
+from .neuron import LOSS, PREDICTION, SIGMOID, sigmoid_rises
 
 ROUND = r"r(p) = 10^{-5} \lfloor 10^5 p + \frac{1}{2} \rfloor"
-CLIPPED_LOSS = [r"C(p) = -\ln \min(\max(p, \varepsilon), 1 - \varepsilon)", r"0 < \varepsilon < \frac{1}{2}"]
+CLIPPED_LOSS = [r"C(p) = -\ln \max(p, \varepsilon)", r"\varepsilon > 0"]
 
 
-@theorem("Clipping at 700 is harmless", r"|\sigma(z) - \sigma(\min(\max(z, -700), 700))| < 10^{-304}")
+@theorem("Clipping at 700 is harmless", r"|\sigma(z) - \sigma(\min(\max(z, -700), 700))| < 10^{-304}", floats=SIGMOID)
 def clipping_is_harmless(d: Derivation) -> None:
     """Beyond ±700 the sigmoid has all but reached its limits."""
     low, middle, high = d.cases("z < -700", r"-700 \le z \le 700", "z > 700")
@@ -37,7 +37,7 @@ def rounds_to_one() -> None:
     """Every probability that is within half a unit of the last place."""
 
 
-@theorem("A rounded sigmoid reaches 1", r"r(\sigma(z)) = 1", [ROUND, r"z > \ln 199999"])
+@theorem("A rounded sigmoid reaches 1", r"r(\sigma(z)) = 1", [ROUND, r"z > \ln 199999"], floats=SIGMOID)
 def rounding_saturates(d: Derivation) -> None:
     """From about z = 12.206 on, the factor 1 − p of the gradient is exactly 0."""
     d.have(r"\sigma(z) > 0.999995", "the sigmoid rises")
@@ -65,9 +65,16 @@ def sure_mistake_gradient(d: Derivation) -> None:
     d.eq(r"\sigma(13)", "the error of the prediction").approx("0.999998")
 
 
-@theorem("Clipping caps the loss", r"C(p) \le -\ln \varepsilon", CLIPPED_LOSS)
+@theorem(
+    "Clipping caps the loss",
+    r"C(p) \le -\ln \varepsilon",
+    CLIPPED_LOSS,
+    floats=FloatCheck(
+        lambda p, varepsilon: numeric.bce(max(p, varepsilon), 1.0), "C(p)", given=["0 < p < 1", r"\varepsilon < 1"]
+    ),
+)
 def clipped_loss_is_capped() -> None:
-    """C is the loss for the label 1, with the prediction kept ε away from 0 and 1."""
+    """C is the loss for the label 1, with the prediction kept from falling below ε."""
 
 
 @theorem("A clipped loss is flat outside the clip", "C'(p) = 0", [*CLIPPED_LOSS, r"p < \varepsilon"])

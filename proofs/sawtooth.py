@@ -6,7 +6,7 @@ smaller teeth from x approximates x² on [0, 1], and each layer divides the erro
 
 from symneuron import Derivation, FloatCheck, Theorem, theorem
 
-from .lazy import numeric
+from .common import CANCELLING, numeric, require_size
 
 TENT = r"g(x) = 2 \mathrm{ReLU}(x) - 4 \mathrm{ReLU}\left(x - \frac{1}{2}\right) + 2 \mathrm{ReLU}(x - 1)"
 UNIT = r"0 \le x \le 1"
@@ -31,6 +31,7 @@ def tent(d: Derivation) -> None:
 
 def teeth(depth: int) -> Theorem:
     """That `depth` tents make a sawtooth with 2^(depth − 1) teeth."""
+    require_size(depth)
     n = 2 ** (depth - 1)
     tooth = r"\mathrm{{ReLU}}(1 - |{}x - {}|)"
 
@@ -65,6 +66,7 @@ def parabola_repeats(d: Derivation) -> None:
 
 def square_error(depth: int) -> Theorem:
     """That `depth` layers approximate x² from above, to within 4^(−depth − 1)."""
+    require_size(depth)
     network = "x" + "".join(rf" - \frac{{{_composed(s)}}}{{{4**s}}}" for s in range(1, depth + 1))
     last = _composed(depth)
 
@@ -84,3 +86,21 @@ def square_error(depth: int) -> Theorem:
 
 
 square_error_3 = square_error(3)
+
+
+@theorem(
+    "The square from any number of tents",
+    r"t_0 - \sum_{s=1}^{m} \frac{t_s}{4^s} - t_0^2 \le \frac{1}{4^{m+1}}",
+    [r"\forall s \in \mathbb{N}: t_{s+1} = 1 - |2 t_s - 1|", r"m \in \mathbb{N}"],
+    floats=FloatCheck(
+        lambda t: numeric.square_by_sawtooth(t[0], 2),
+        r"t_0 - \sum_{s=1}^{m} \frac{t_s}{4^s}",
+        given=r"0 \le t_0 \le 1",
+        fixed={"m": 2},
+        **CANCELLING,
+    ),
+)
+def square_error_bound(d: Derivation) -> None:
+    """Here t₀ is the input, and each further t is the tent of the one before. The error falls exponentially with m."""
+    d.eq(r"\frac{t_m (1 - t_m)}{4^m}", "by induction: each tooth quarters the parabola")
+    d.le(r"\frac{1}{4^{m+1}}", "a parabola t(1 − t) is at most a quarter")

@@ -6,7 +6,7 @@ prediction minus the label.
 
 from symneuron import Derivation, FloatCheck, theorem
 
-from .lazy import MODERATE, numeric
+from .common import CANCELLING, MODERATE, numeric
 
 SOFTMAX = r"p_i = \frac{e^{z_i}}{\sum_{k=1}^{n} e^{z_k}}"
 CLASSES = [r"n \in \mathbb{N}", r"n \ge 1"]
@@ -51,7 +51,8 @@ def logsumexp_gradient() -> None:
 def jacobian(d: Derivation) -> None:
     """Raising one score raises its own probability, and lowers all the others."""
     d.eq(
-        r"\frac{\delta_{ij} e^{z_i}}{\sum_{k=1}^{n} e^{z_k}} - \frac{e^{z_i} e^{z_j}}{\left(\sum_{k=1}^{n} e^{z_k}\right)^2}",
+        r"\frac{\delta_{ij} e^{z_i}}{\sum_{k=1}^{n} e^{z_k}}"
+        r" - \frac{e^{z_i} e^{z_j}}{\left(\sum_{k=1}^{n} e^{z_k}\right)^2}",
         "the quotient rule",
     )
     d.eq(r"p_i (\delta_{ij} - p_j)", "by definition")
@@ -61,7 +62,7 @@ def jacobian(d: Derivation) -> None:
     "The gradient of the cross-entropy",
     r"\frac{\partial L}{\partial z_j} = p_j - y_j",
     [SOFTMAX, r"L = -\sum_{i=1}^{n} y_i \ln p_i", r"\sum_{i=1}^{n} y_i = 1", r"n, j \in \mathbb{N}", r"1 \le j \le n"],
-    floats=FloatCheck(lambda z, y: numeric.cross_entropy_gradient(z, y), bound="terms", magnitudes=MODERATE),
+    floats=FloatCheck(lambda z, y: numeric.cross_entropy_gradient(z, y), **CANCELLING),
 )
 def cross_entropy_gradient(d: Derivation) -> None:
     """Prediction minus label, for one-hot and for soft labels alike."""

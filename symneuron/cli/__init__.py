@@ -1,6 +1,8 @@
 """The `symneuron` command: choose a subcommand, and turn whatever stops it into a message and an exit status."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -21,6 +23,9 @@ _OPTION = re.compile(r"-h|--|--[a-z][a-z-]+(=.*)?", re.DOTALL)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Terms and modules are many and stay alive, so collecting often, or on the way out, finds next to nothing.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -64,9 +69,11 @@ def _explain(error: Exception) -> int:
     from symneuron.cli.loading import blame
     from symneuron.derivation import StepError
 
+    place = blame(error)
     if isinstance(error, SymneuronError):
         message = "\n  ".join([str(error), *getattr(error, "__notes__", ())])
-    elif place := blame(error):
+        message += f"\n  in {place}" if place and place.file not in message else ""
+    elif place:
         message = f"{place}: {type(error).__name__}: {error}"
     elif isinstance(error, OSError):
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)

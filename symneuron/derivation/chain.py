@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 def listed(items: Any) -> tuple[Any, ...]:
     """One item or many, as a tuple."""
+    if items is None:
+        return ()
     return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
 
 
@@ -202,7 +204,7 @@ class Derivation:
         cases = tuple(Case(condition, branch._conclude(claim)) for condition, branch in self._cases.items())
         closing = self._exhaustive
         if not cases and not (self._so_far and implies(self._so_far, claim)):
-            closing = self._context.check(claim, self._known(), "the claim", self.place)
+            closing = self._close(claim)
         if closing is not None and closing.claim is claim:
             conditions = closing.conditions
         elif any(v and v.conditions for v in [closing, *(line.verdict for line in self._lines)]) or any(
@@ -212,6 +214,13 @@ class Derivation:
         else:
             conditions = ()
         return Proof(claim, self._given, self._lines, cases, closing, conditions)
+
+    def _close(self, claim: Term) -> Verdict:
+        shown = self._so_far
+        if shown and shown.op == op.EQ and claim.op & op.COMPARISONS and shown.args[0] is claim.args[0]:
+            last_link = node(claim.op, shown.args[1], claim.args[1])
+            return self._context.check(last_link, self._facts, "the step from the last line to the claim", self.place)
+        return self._context.check(claim, self._known(), "the claim", self.place)
 
     def _read(self, formula: Formula) -> Term:
         known = (*self._context.given, self._context.goal)

@@ -21,6 +21,7 @@ from symneuron.meaning import problem
 from symneuron.meaning.givens import conjuncts
 from symneuron.meaning.problem import Problem
 from symneuron.notation import Reading, plain, read
+from symneuron.refute import Search
 from symneuron.tactics.provisos import provisos
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, node
@@ -31,6 +32,7 @@ from symneuron.verifier import verify
 Formula = Any  # LaTeX or plain text, a SymPy object, a Term or an integer
 # At the top of a claim, `verify` moves the premises of these among the hypotheses.
 QUANTIFIED = op.IMPLIES | op.FORALL
+_PROBES = 4
 
 
 @contextmanager
@@ -63,9 +65,10 @@ class Context:
 
     @cached_property
     def conditions(self) -> tuple[Term, ...]:
-        """Where the goal is defined."""
+        """What `verify` would show as provided, were the goal proved."""
+        implied = verify(self._beside(TRUE), self.given, self.timeout).conditions if self.meant.implied else ()
         with time_limit(self.timeout):
-            return tuple(provisos(Goal(self.meant.claim, self.meant.hypotheses)))
+            return (*implied, *provisos(Goal(self.meant.claim, self.meant.hypotheses)))
 
     def within(self, case: Term) -> Context:
         return replace(self, given=(*self.given, _restriction(case)))
@@ -95,15 +98,15 @@ class Context:
 
     def _attempt(self, statement: Term, facts: Sequence[Term]) -> tuple[Verdict, list[Term]]:
         """The verdict, and what it takes for granted that the goal does not."""
-        if facts:
+        posed, meant = (statement, self.meant) if statement is self.goal else self._posed(statement)
+        if facts and not _fails_at_once(meant, self.timeout):
             # Among the hypotheses, a fact such as p = σ(z) would be taken for a definition.
             verdict, needs = self._attempt(node(op.IMPLIES, all_of(facts), statement), ())
             if verdict:
                 return verdict, needs
-        if statement is self.goal:
-            return verify(statement, self.given, self.timeout), []
-        posed, meant = self._posed(statement)
         verdict = verify(posed, self.given, self.timeout)
+        if statement is self.goal:
+            return verdict, []
         return verdict, beyond(meant, self.meant) + [c for c in verdict.conditions if c not in self.conditions]
 
     def _posed(self, statement: Term) -> tuple[Term, Problem]:
@@ -117,12 +120,23 @@ class Context:
         families = any(t.mask & (op.INDEX | op.APPLY) for t in (statement, self.goal, *self.given))
         if not (families or meant.shapes or self.meant.shapes):
             return alone, meant
-        beside = node(op.AND, statement, node(op.IMPLIES, FALSE, self.goal))
+        beside = self._beside(statement)
         jointly = problem(beside, self.given)
         if arrays := [plain(name) for name in jointly.shapes if name not in self.meant.shapes]:
             raise Unsupported(f"only this line shows {', '.join(arrays)} to be arrays; declare the shapes in `given`")
         same = set(conjuncts([meant.claim])) <= set(conjuncts([jointly.claim])) and not beyond(meant, jointly)
         return (alone, meant) if same else (beside, jointly)
+
+    def _beside(self, statement: Term) -> Term:
+        return node(op.AND, statement, node(op.IMPLIES, FALSE, self.goal))
+
+
+def _fails_at_once(meant: Problem, timeout: float) -> bool:
+    """No ball confirms an equation among the facts, so behind them a false line would use up the time limit."""
+    with time_limit(timeout):
+        search = Search(meant)
+        search.probe(_PROBES)
+    return search.counterexample is not None
 
 
 def beyond(meant: Problem, granted: Problem) -> list[Term]:

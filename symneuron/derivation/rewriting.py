@@ -63,6 +63,12 @@ def replace(root: Term, rule: Callable[[Term], Term]) -> Term:
             args[1:] = t.args[1:]
         elif t.op & op.BINDERS:
             args[1] = t.args[1]
+        elif t.op == op.MUL:  # a product put in for a factor needs no brackets
+            parts = [
+                new.args if new.op == op.MUL and new is not old else [new]
+                for new, old in zip(args, t.args, strict=True)
+            ]
+            args = [factor for part in parts for factor in part]
         return rule(make(t.op, tuple(args), t.data))
 
     return fold(root, visit)

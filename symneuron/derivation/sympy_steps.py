@@ -19,16 +19,18 @@ _REWRITINGS = ("simplify", "factor", "expand", "cancel")
 def simplify(line: Term, by: str | Callable[[Any], Any]) -> Term:
     if not callable(by) and by not in _REWRITINGS:
         raise SymneuronError(f"cannot simplify by {by!r}; give one of {', '.join(_REWRITINGS)}, or a function")
-    return from_sympy((by if callable(by) else getattr(sympy, by))(to_sympy(line)))
+    return from_sympy(_without_leading_minus((by if callable(by) else getattr(sympy, by))(to_sympy(line))))
 
 
 def differentiate(line: Term, given: Sequence[Term]) -> Term:
-    """Work out each derivative, unfolding only the definitions that involve its variable."""
+    """Work out each derivative, unfolding only the definitions that involve its variable, and folding them back."""
     known = definitions(given)
+    names = {d.right: d.left for d in known if d.left.op == op.SYMBOL and d.right.args and d.right.mask & op.SYMBOL}
 
     def derivative(body: Term, variable: Term) -> Term:
         opened = unfold_all(body, _involving(variable, known))
-        return from_sympy(_collapse_deltas(to_sympy(opened).diff(to_sympy(variable))))
+        result = from_sympy(_collapse_deltas(to_sympy(opened).diff(to_sympy(variable))))
+        return replace(result, lambda t: names.get(t, t))
 
     def visit(t: Term) -> Term:
         if t.op == op.DERIVATIVE:
@@ -78,3 +80,12 @@ def _collapse_deltas(expression: Any) -> Any:
         return total
 
     return expression.replace(lambda part: isinstance(part, sympy.Sum), collapse)
+
+
+def _without_leading_minus(expression: Any) -> Any:
+    """(p − y) x reads better than −(y − p) x."""
+    factors = list(sympy.Mul.make_args(expression))
+    for k, factor in enumerate(factors):
+        if factors[0] == -1 and factor.is_Add:
+            return sympy.Mul(*factors[1:k], -factor, *factors[k + 1 :])
+    return expression

@@ -64,7 +64,10 @@ def test_one_bad_theorem_does_not_hide_the_others(run, lecture):
     assert f"{path}:4: step 1 (“drop the bars”) is false" in out
     status, out, _ = run("prove", path, "--json")
     assert status == 1
-    assert [(name, entry["status"]) for name, entry in theorems(out).items()] == [("bad", "refuted"), ("good", "proved")]
+    assert [(name, entry["status"]) for name, entry in theorems(out).items()] == [
+        ("bad", "refuted"),
+        ("good", "proved"),
+    ]
     assert theorems(out)["bad"]["failure"]["line"] == 4
 
 
@@ -82,7 +85,10 @@ def test_cited_theorems_are_not_listed_but_made_ones_are(run, lecture):
 
 
 def test_faulty_float_code_fails_the_run(run, lecture):
-    path = lecture('import numpy as np\n@theorem("T", "softplus(x) = ln(1 + e^x)", floats=lambda x: np.log(1 + np.exp(x)))\ndef t(): ...')
+    path = lecture(
+        'import numpy as np\n@theorem("T", "softplus(x) = ln(1 + e^x)", '
+        "floats=lambda x: np.log(1 + np.exp(x)))\ndef t(): ..."
+    )
     status, out, _ = run("prove", path, "--json")
     assert (status, theorems(out)["t"]["status"], theorems(out)["t"]["floats"]) == (1, "proved", "failed")
     assert run("prove", path, "--no-floats")[0] == 0

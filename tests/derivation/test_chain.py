@@ -14,7 +14,12 @@ def test_the_conclusion_has_the_strongest_relation_that_follows():
     assert d.claim is parse("(a + b)^2 = a^2 + 2ab + b^2")
     assert d.ge("4ab").claim is parse(r"(a + b)^2 \ge 4ab")
     assert d.gt("4ab - 1").eq("-1 + 4ab").claim is parse("(a + b)^2 > -1 + 4ab")
-    assert [(line.relation, line.continues) for line in d.lines] == [("=", False), ("≥", True), (">", True), ("=", True)]
+    assert [(line.relation, line.continues) for line in d.lines] == [
+        ("=", False),
+        ("≥", True),
+        (">", True),
+        ("=", True),
+    ]
 
 
 def test_a_bad_step_names_itself_its_place_and_a_counterexample():
@@ -172,3 +177,15 @@ def test_unreadable_text_says_where_it_stands():
     with pytest.raises(NotationError) as caught:
         Derivation("x").eq("x + * 2")
     assert __file__ in caught.value.__notes__[0]
+
+
+def test_numbers_may_not_turn_into_matrices():
+    with pytest.raises(StepError, match="declare the shapes"):
+        Derivation("AB").eq("BA").eq(r"(A^\top B^\top)^\top")
+    with pytest.raises(StepError, match="is false"):
+        Derivation(r"(B^\top A^\top)^\top").eq("AB").eq("BA")
+
+
+def test_an_equation_about_one_entry_is_not_read_for_all():
+    with pytest.raises(StepError):
+        Derivation("y_c + y_k", given="y_c = 1").eq("1 + y_k").eq("2")

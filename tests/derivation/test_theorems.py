@@ -145,3 +145,19 @@ def test_a_lemma_keeps_its_own_definitions():
 def test_citing_a_variable_that_the_lemma_lacks():
     with pytest.raises(SymneuronError, match="has no variable b; it has a"):
         Derivation("x").eq("x", using=stated("a = a + 0").at(b="x"))
+
+
+def test_premises_belong_among_the_hypotheses():
+    assert stated(r"x > 1 \implies x^2 > 1")
+    with pytest.raises(SymneuronError, match="move its premises"):
+        bool(stated(r"x > 1 \implies x^2 > 1", body=lambda d: d.have("x^2 >= 0")))
+
+
+def test_the_last_link_is_checked():
+    assert stated(r"x + x \le 2x + 1", body=lambda d: d.eq("2x"))
+    assert stated("x + x = 3x", body=lambda d: d.eq("2x")).status == "refuted"
+
+
+def test_a_false_line_is_refuted_behind_a_lemma():
+    with pytest.raises(StepError, match="is false"):
+        Derivation(r"1 - \sigma(z)").eq(r"\sigma(z)", using=stated(r"\sigma(z) + \sigma(-z) = 1"))
