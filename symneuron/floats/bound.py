@@ -77,7 +77,9 @@ class Reference:
     def __init__(self, target: Target, entry: Exact) -> None:
         self._target, self._entry, form = target, entry, target.form
         self._accuracy = form.digits + _GUARD_BITS, int(math.log2(form.least)) - _GUARD_BITS
-        self._real = [k for k in entry.uses if target.scales[k] is form]
+        # An integer that selects a case would, if scaled, excuse the value of any other case.
+        jumps = entry.term.mask & (op.CASES | op.DELTA | op.FLOOR)
+        self._scaled = [k for k in entry.uses if target.scales[k] is form or not jumps]
         self._scalings = exact(1 + form.eps), exact(1 - form.eps)
 
     def value(self, values: Values) -> arb:
@@ -93,7 +95,7 @@ class Reference:
     def changes(self, values: Values, value: arb) -> Iterator[arb]:
         """For each input, the most that scaling it by 1 ± eps changes the value, rounded up. Raises Undecided."""
         # The largest inputs usually move it most, and the caller stops as soon as it has enough.
-        for k in sorted((k for k in self._real if values[k]), key=lambda k: -abs(values[k])):
+        for k in sorted((k for k in self._scaled if values[k]), key=lambda k: -abs(values[k])):
             change = arb(0)
             for scaling in self._scalings:
                 scaled: list[float | fmpq] = list(values)

@@ -1,6 +1,6 @@
 """The floats that satisfy the hypotheses. Each input is chosen from what the earlier ones leave it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from symneuron.floats.exact import Exact, Values, moved
@@ -100,8 +100,24 @@ class Domain:
             if not isinstance(scale, Format) and self.ranges[k]:
                 centre = nearest(self.ranges[k], 0)
                 self.ranges[k] = intersection(self.ranges[k], [(centre - _INTEGER_REACH, centre + _INTEGER_REACH)])
-        self.is_slow = any(self._coupled)  # each point may need a search for zeros
         self.anchor = self._first_point()
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether a point may need a search for zeros."""
+        return any(self._coupled)
+
+    def vary_only(self, seen: Iterable[int]) -> None:
+        """Hold still the inputs that no chain of hypotheses links to these, as a theorem may speak of many more."""
+        links = [row.inputs for rows in self._rows for row in rows] + [c.exact.uses for c in self._conditions]
+        linked = set(seen)
+        while more := {k for link in links if not linked.isdisjoint(link) for k in link} - linked:
+            linked |= more
+        for k, x in enumerate(self.anchor or ()):
+            if k not in linked:
+                self.ranges[k], self._rows[k], self._coupled[k] = [(x, x)], [], []
+                self._tied.discard(k)
+        self._conditions = [c for c in self._conditions if not linked.isdisjoint(c.exact.uses)]
 
     def _first_point(self) -> Values | None:
         if not all(self.ranges):

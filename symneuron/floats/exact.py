@@ -7,7 +7,7 @@ from flint import arb, fmpq
 from symneuron.refute import Evaluator, Point, Undecided, Undefined
 from symneuron.refute.point import exact
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, node
+from symneuron.terms.build import ONE, TWO, node
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import free_symbols, postorder, rewrite
 
@@ -21,16 +21,28 @@ def as_ball(value: fmpq | arb | bool) -> arb:
         return arb(value)
 
 
+def _added_to_one(t: Term) -> Term | None:
+    """The u of 1 + u."""
+    return t.args[t.args[0] is ONE] if t.op == op.ADD and len(t.args) == 2 and ONE in t.args else None
+
+
 def _without_cancelling(t: Term) -> Term:
-    """1 − σ(u) as σ(−u). The difference needs 1.44 u bits, and u may be 10³⁰⁰."""
-    if t.op == op.DIV and t.args[0] is ONE and t.args[1].op == op.ADD:
-        others = [part for part in t.args[1].args if part is not ONE]
-        if len(t.args[1].args) == 2 and len(others) == 1 and others[0].op == op.EXP:
-            return node(op.SIGMOID, -others[0].args[0])
-    if t.op == op.ADD and len(t.args) == 2 and t.args[0] is ONE and t.args[1].op == op.NEG:
-        subtracted = t.args[1].args[0]
-        if subtracted.op == op.SIGMOID:
-            return node(op.SIGMOID, -subtracted.args[0])
+    """1 − σ(u) as σ(−u), and likewise for tanh. The difference needs 1.44 u bits, and u may be 10³⁰⁰."""
+    if t.op == op.DIV and t.args[0] is ONE and (power := _added_to_one(t.args[1])) and power.op == op.EXP:
+        return node(op.SIGMOID, -power.args[0])
+    added = _added_to_one(t)
+    if added is None or not added.op & (op.NEG | op.TANH):
+        return t
+    inner = added.args[0]
+    if added.op == op.TANH:
+        return 2 * node(op.SIGMOID, 2 * inner)
+    if inner.op == op.SIGMOID:
+        return node(op.SIGMOID, -inner.args[0])
+    if inner.op == op.TANH:
+        return 2 * node(op.SIGMOID, -2 * inner.args[0])
+    if inner.op == op.POW and inner.args[0].op == op.TANH and inner.args[1] is TWO:
+        twice = 2 * inner.args[0].args[0]
+        return 4 * node(op.SIGMOID, twice) * node(op.SIGMOID, -twice)
     return t
 
 
@@ -38,7 +50,7 @@ class Exact:
     """A term as a function of the input entries."""
 
     def __init__(self, term: Term, symbols: Sequence[Term]) -> None:
-        self.term, self._evaluator = term, Evaluator(rewrite(term, _without_cancelling, op.SIGMOID | op.EXP))
+        self.term, self._evaluator = term, Evaluator(rewrite(term, _without_cancelling, op.SIGMOID | op.EXP | op.TANH))
         free = free_symbols(term)
         self._read = [(k, symbol) for k, symbol in enumerate(symbols) if symbol in free]
         self.uses = [k for k, _ in self._read]

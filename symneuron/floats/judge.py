@@ -40,7 +40,8 @@ class Judge:
     ) -> None:
         self.target, self.bound, self.form = target, bound, target.form
         self.names = target.passed(parameters(implementation))
-        self.is_elementwise = not target.shape and not any(variable.shape for variable in target.inputs)
+        passed = [variable for variable in target.inputs if variable.name in self.names]
+        self.is_elementwise = not target.shape and not any(variable.shape for variable in passed)
         self.caller = Caller(implementation, self.names, target.shape, self.is_elementwise, part)
         self.references = [Reference(target, entry) for entry in target.exact]
         self.trials: dict[Values, Trial | None] = {}

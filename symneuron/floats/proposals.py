@@ -1,14 +1,15 @@
 """Points worth trying: along lines through the domain, and scattered over it."""
 
+import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from random import Random
 
 from symneuron.floats import landmarks
 from symneuron.floats.domain import nearest
 from symneuron.floats.exact import Values, moved
-from symneuron.floats.formats import Scale
+from symneuron.floats.formats import Format, Scale
 from symneuron.floats.landmarks import PLAIN, approaching, beside, signed
 from symneuron.floats.target import Target
 from symneuron.floats.zeros import Switch, exponents_in, switches
@@ -16,6 +17,16 @@ from symneuron.floats.zeros import Switch, exponents_in, switches
 _MOST_SWITCHES = 64
 _CURVED_PER_LINE = 6  # each costs a scan and a bisection
 _GENERIC = (0.7, -1.3, 0.3, 1.9, -0.6, 1.1, -2.3)
+
+
+def _members(places: Iterable[float], scale: Scale, pieces: Sequence[tuple[float, float]]) -> list[float]:
+    rounded = dict.fromkeys(map(scale.round, places))
+    return [x for low, high in pieces for x in rounded if low <= x <= high]
+
+
+@functools.lru_cache(maxsize=64)
+def _grid(form: Format, scale: Scale, pieces: tuple[tuple[float, float], ...]) -> list[float]:
+    return _members(landmarks.grid(form), scale, pieces)
 
 
 class Proposals:
@@ -55,7 +66,7 @@ class Proposals:
         extremes += [math.sqrt(form.tiny) / 2, landmarks.exponents(form)[0] - 0.1]
         yield from self._combinations([0, *signed(extremes)], most // 2)
         diagonal = [*landmarks.edges(form), *self.constants]
-        yield from (self.domain.near([x] * self.count) for x in self.random.sample(diagonal, min(len(diagonal), most)))
+        yield from (self.domain.near([x] * self.count) for x in self._some(diagonal, most // 2))
         if self._thresholds:
             yield from self._combinations([*PLAIN[:3], *self._windows, *self._thresholds], most // 2)
 
@@ -85,7 +96,7 @@ class Proposals:
 
     def line(self, base: Values, k: int, most: int) -> list[Values]:
         """Points along the k-th axis, the likeliest to fail first."""
-        scale, pieces = self.domain.scales[k], self.domain.ranges[k]
+        scale, pieces = self.domain.scales[k], tuple(self.domain.ranges[k])
         thorough = most >= 100
         kinks = self.kinks(base, k, _CURVED_PER_LINE * thorough)
         first = [x for kink in kinks for x in beside(scale, kink)] + self.constants + list(landmarks.edges(self.form))
@@ -93,20 +104,17 @@ class Proposals:
         rest = [x for kink in (*kinks[:8], *self._thresholds[:8]) for x in approaching(self.form, kink)]
         # A threshold may be written for x², e^x or 1/x.
         rest += signed(f(c) for c in self._thresholds[:16] if c > 0 for f in (math.sqrt, math.log, lambda c: 1 / c))
-        rest += landmarks.grid(self.form)
         for low, high in pieces[:4]:
             if high - low < scale.largest:
                 rest += [low + (high - low) * self.random.random() for _ in range(most // 3 // len(pieces[:4]))]
 
-        def allowed(places: list[float], count: int) -> list[float]:
-            members = dict.fromkeys(map(scale.round, places))
-            inside = [x for x in members if any(low <= x <= high for low, high in pieces)]
-            return inside if len(inside) <= count else self.random.sample(inside, count)
-
-        places = allowed(first, most * 2 // 3)
-        places += allowed(rest, most - len(places))
+        places = self._some(_members(first, scale, pieces), most * 2 // 3)
+        places += self._some(_members(rest, scale, pieces) + _grid(self.form, scale, pieces), most - len(places))
         points = [self.domain.near(moved(base, k, x)) for x in places]
         return [point for point in dict.fromkeys(points) if point]
+
+    def _some(self, places: list[float], count: int) -> list[float]:
+        return places if len(places) <= count else self.random.sample(places, count)
 
     def _size(self) -> float:
         """A number of any size, though mostly of those that occur in practice."""

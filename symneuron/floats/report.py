@@ -86,7 +86,8 @@ class Report:
         """The finding in one line."""
         form, failure = self.judge.form, self.failure
         if failure is None:
-            return f"passed at {self.points:,} {form.name} points, {self.bound}"
+            unknown = f" ({self.undecided:,} more had no reference value)" if self.undecided else ""
+            return f"passed at {self.points:,} {form.name} point{'s' * (self.points != 1)}{unknown}, {self.bound}"
         if failure.problem:
             return f"{failure.problem} at {self._where(failure)}"
         error = f" ({_count(failure.ulps)} ulps)" if math.isfinite(failure.ulps) else ""

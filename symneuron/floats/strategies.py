@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, TypeVar
 
-from hypothesis import Phase, Verbosity, find, settings
+from hypothesis import Phase, Verbosity, currently_in_test_context, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
@@ -61,16 +61,20 @@ def inputs(
     True
     """
 
+    request = Request.of(formula, given, fixed, magnitudes)
+    wanted = list(request.fixed)
+
     def arguments(target: Target) -> st.SearchStrategy[dict[str, Any]]:
-        names = [variable.name for variable in target.inputs]
+        names = target.passed(wanted)
         return points(target).map(lambda values: {n: x for n, x in target.arguments(values).items() if n in names})
 
-    request = Request.of(formula, given, fixed, magnitudes)
-    return st.one_of([arguments(target) for target in targets(request, format_of(dtype), (), PATTERNS)])
+    return st.one_of([arguments(target) for target in targets(request, format_of(dtype), wanted, PATTERNS)])
 
 
 def smallest(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], examples: int, seed: int) -> T | None:
     """Have Hypothesis find and shrink an example, whatever profile the user's tests have loaded."""
+    if currently_in_test_context():  # Hypothesis refuses to run inside one of its own tests
+        return None
     own = settings(
         settings.get_profile("default"),
         max_examples=examples,

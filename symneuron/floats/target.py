@@ -55,20 +55,9 @@ class Target:
             unroll(at(formula.entry, counts | dict(zip([*axes, *formula.indices], place, strict=True))))
             for place in product(*ranges)
         ]
-        general = [*[s for s in structure.subscripts if s not in counts], *formula.indices]
-        each = {h: [s for s in free_symbols(h) if s in general] for h in structure.hypotheses}
-        hypotheses = [unroll(at(h, counts)) for h, subscripts in each.items() if not subscripts]
         self.symbols: list[Term] = []
         self.inputs: list[Input] = []
-        self._gather(formula, counts, hypotheses)
-        # A hypothesis with a free subscript speaks of every entry that there is.
-        for h, subscripts in each.items():
-            for chosen in structure.combinations(subscripts, counts, wide=True) if subscripts else ():
-                instance = unroll(at(h, chosen))
-                if all(s in self.symbols or s not in unroll.cells for s in free_symbols(instance)):
-                    hypotheses.append(instance)
-        self._gather(formula, counts, hypotheses)
-        hypotheses = _conjuncts(hypotheses)
+        hypotheses = self._hypotheses(formula, structure, counts)
         integers = [h.args[0] for h in hypotheses if h.op == op.INTEGER and h.args[0] in self.symbols]
         self.scales: list[Scale] = [INTEGERS if s in integers else form for s in self.symbols]
         self.domain = Domain(
@@ -79,9 +68,26 @@ class Target:
         )
         self.exact = [Exact(entry, self.symbols) for entry in self.entries]
 
+    def _hypotheses(self, formula: Formula, structure: Structure, counts: dict[Term, int]) -> list[Term]:
+        """The hypotheses entry by entry. The inputs are gathered on the way."""
+        unroll = self._unroll
+        general = [*[s for s in structure.subscripts if s not in counts], *formula.indices]
+        each = {h: [s for s in free_symbols(h) if s in general] for h in structure.hypotheses}
+        hypotheses = [unroll(at(h, counts)) for h in each if not each[h] and not h.mask & op.INFINITY]
+        self._gather(formula, counts, hypotheses)
+        # A hypothesis with a free or unbounded subscript speaks of every entry that there is.
+        unroll.existing = {s: None for s in self.symbols if s in unroll.cells}
+        for h in [h for h in each if each[h] or h.mask & op.INFINITY]:
+            instances = (unroll(at(h, chosen)) for chosen in structure.combinations(each[h], counts, wide=True))
+            hypotheses += filter(unroll.names_only_entries, instances)
+        self._gather(formula, counts, hypotheses)
+        return _conjuncts(hypotheses)
+
     def _gather(self, formula: Formula, counts: dict[Term, int], hypotheses: Sequence[Term]) -> None:
         """Number the entries of the inputs, in alphabetical order."""
         cells, request = self._unroll.cells, self.request
+        if any(t.mask & op.INDEX for t in (*self.entries, *hypotheses)):
+            raise SymneuronError("a subscript varies with the inputs or has no end, so the entries cannot be listed")
         used: dict[Term, list[tuple[int, ...]]] = {family: [] for family in formula.shapes}
         for s in free_symbols(*self.entries, *hypotheses):
             family, subscripts = cells.get(s, (s, ()))
@@ -177,6 +183,8 @@ def targets(request: Request, form: Format, wanted: Collection[str], patterns: S
         for counts in options[: _MOST_SUBSCRIPTS - 1] + options[_MOST_SUBSCRIPTS - 1 :][-1:]:
             target = Target(request, formula, structure, counts, form)
             if target.domain.anchor is not None and target.entries:
+                passed = target.passed(wanted)
+                target.domain.vary_only(k for v in target.inputs if v.name in passed for k in v.places)
                 found.append(target)
     if not found:
         hypotheses = [plain(h, 60) for h in request.given] + [f"{name} = {x}" for name, x in request.fixed.items()]

@@ -7,8 +7,8 @@ from flint import fmpq
 from symneuron.errors import TooLarge
 from symneuron.floats.exact import constant
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, TRUE, ZERO, add, all_of, mul, node, symbol
-from symneuron.terms.walk import postorder, substitute
+from symneuron.terms.build import ONE, TRUE, ZERO, add, all_of, is_infinite, mul, node, symbol
+from symneuron.terms.walk import free_symbols, postorder, substitute
 
 MOST_TERMS = 100_000
 _REPEATED = op.RANGED | op.FORALL | op.TWO_INDICES
@@ -29,6 +29,7 @@ def at(term: Term, values: dict[Term, int]) -> Term:
 class Unroller:
     def __init__(self) -> None:
         self.cells: dict[Term, Cell] = {}
+        self.existing: dict[Term, None] = {}  # the entries that "for all subscripts" speaks of
         self._done: dict[Term, Term] = {}
         self._terms = 0
 
@@ -70,6 +71,8 @@ class Unroller:
         body, i, *rest = t.args
         if t.op & op.TWO_INDICES:
             return self._matrix(t)
+        if t.op == op.FORALL and any(map(is_infinite, rest)) and body.mask & op.INDEX:
+            return self._for_all_entries(body, i, *rest)
         ends = [k for end in rest if (k := whole(self(end))) is not None]
         if len(ends) != 2:
             return make(t.op, (self(body), i, *map(self, rest)), t.data)
@@ -80,6 +83,18 @@ class Unroller:
         if len(parts) < 2:
             return parts[0] if parts else ONE / ZERO  # the extreme of no numbers is undefined
         return node(op.MAX if t.op == op.GREATEST else op.MIN, *parts)
+
+    def names_only_entries(self, t: Term) -> bool:
+        return all(s in self.existing or s not in self.cells for s in free_symbols(t))
+
+    def _for_all_entries(self, body: Term, i: Term, low: Term, high: Term) -> Term:
+        subscripts = [k for entry in self.existing for k in self.cells[entry][1]]
+        first, last = min(subscripts, default=0) - 1, max(subscripts, default=0) + 1
+        first = first if (end := whole(low)) is None else max(first, end)
+        last = last if (end := whole(high)) is None else min(last, end)
+        self._spend(max(0, last - first + 1))
+        parts = (self(at(body, {i: k})) for k in range(first, last + 1))
+        return all_of(filter(self.names_only_entries, parts))
 
     def _matrix(self, t: Term) -> Term:
         """A determinant or an inverse stays one, with a case for each entry of its matrix."""

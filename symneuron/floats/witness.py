@@ -103,7 +103,7 @@ def worst(judge: Judge) -> Trial:
     """The simplest of the points that miss the bound by about the most."""
     failed = [trial for trial in judge.judged() if trial.failed]
     top = max(trial.share for trial in failed)
-    return min((t for t in failed if t.share >= top / 10), key=lambda trial: complexity(judge.form, trial.values))
+    return min((t for t in failed if t.share >= top / 2), key=lambda trial: complexity(judge.form, trial.values))
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ def _below_top(z: Floats) -> Floats:
         return result(z - z.max(axis=-1, keepdims=True))
 
 
-def _excess(z: Floats) -> Floats:
-    """logsumexp(z) − max(z). The largest term is 1, and would absorb the others if it were added to them."""
+def _lesser_terms(z: Floats) -> Floats:
+    """Σ e^(zᵢ − max z) without its largest term. That is 1, and would absorb the others one by one."""
     terms = np.exp(_below_top(z))
     np.put_along_axis(terms, z.argmax(axis=-1, keepdims=True), 0, axis=-1)
-    return result(np.log1p(terms.sum(axis=-1)))
+    return result(terms.sum(axis=-1))
 
 
 def logsumexp(z: ArrayLike) -> Floats:
@@ -25,17 +25,17 @@ def logsumexp(z: ArrayLike) -> Floats:
     4.248354255291589e-18
     """
     z = floats(z)
-    return result(z.max(axis=-1) + _excess(z))
+    return result(z.max(axis=-1) + np.log1p(_lesser_terms(z)))
 
 
 def log_softmax(z: ArrayLike) -> Floats:
     z = floats(z)
-    return result(_below_top(z) - _excess(z)[..., None])
+    return result(_below_top(z) - np.log1p(_lesser_terms(z))[..., None])
 
 
 def softmax(z: ArrayLike) -> Floats:
-    terms = np.exp(_below_top(floats(z)))
-    return result(terms / terms.sum(axis=-1, keepdims=True))
+    z = floats(z)
+    return result(np.exp(_below_top(z)) / (1 + _lesser_terms(z))[..., None])
 
 
 def complement(p: Floats) -> Floats:

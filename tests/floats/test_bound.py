@@ -6,6 +6,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from scipy import special
 
 from symneuron import SymneuronError, check_float
 
@@ -34,6 +35,13 @@ def test_strict_mode_forgives_no_conditioning():
     strict = check_float(*logit, ulps=4)
     assert 0.4 < strict.failure.inputs["p"] < 0.6
     assert strict.bound == "strict bound of 4 ulps"
+
+
+def test_labels_are_conditioned_like_any_input_unless_they_select_a_case():
+    for label in (r"y \in \{0, 1\}", [r"y \in \mathbb{N}", r"y \le 1"]):
+        assert check_float(r"\sigma(x) - y", lambda x, y: 1 / (1 + np.exp(-x)) - y, label, effort=0.1)
+    step = r"\begin{cases} 1 & n \ge 3 \\ 0 & n < 3 \end{cases}"
+    assert check_float(step, lambda n: n > 3, r"n \in \mathbb{Z}").failure.inputs == {"n": 3}
 
 
 def test_the_error_and_the_bound_agree_with_mpmath():
@@ -80,6 +88,24 @@ def test_the_bound_for_terms_forgives_cancellation_and_nothing_else():
     assert not check_float(form, lambda x, y: x + max(y - x, 1e-12), bound="terms")
 
 
-def test_the_reference_holds_where_the_formula_cancels_without_limit():
-    report = check_float(r"\ln(1 - \sigma(x))", lambda x: -x if x < 1e200 else 0.0, "x > 40")
-    assert report.failure.exact == -report.failure.inputs["x"] <= -1e200
+@pytest.mark.parametrize(
+    ("small", "logarithm"),
+    [
+        (r"1 - \sigma(x)", lambda x: -np.logaddexp(0, x)),
+        (r"1 - \frac{1}{e^{-x} + 1}", lambda x: -np.logaddexp(0, x)),
+        (r"1 - \tanh(x)", lambda x: np.log(2) - np.logaddexp(0, 2 * x)),
+        (r"\tanh(-x) + 1", lambda x: np.log(2) - np.logaddexp(0, 2 * x)),
+        (r"1 - \tanh(x)^2", lambda x: 2 * (np.log(2) - np.logaddexp(x, -x))),
+    ],
+)
+def test_the_reference_holds_where_the_formula_cancels_without_limit(small, logarithm):
+    report = check_float(rf"\ln({small})", logarithm, "x > 2", effort=0.1)
+    assert report
+    assert report.undecided == 0
+    assert not check_float(rf"\ln({small})", lambda x: logarithm(x) if x < 1e200 else 0.0, "x > 2", effort=0.1)
+
+
+def test_points_without_a_reference_value_are_owned_up_to():
+    report = check_float(r"\ln(\mathrm{erfc}(x))", lambda x: np.log(special.erfcx(x)) - x * x, "x > 2", effort=0.02)
+    assert report.undecided > 0
+    assert "had no reference value" in report.summary

@@ -28,6 +28,7 @@ DOMAINS = [
     ("q", [r"q \in \mathbb{N}", "q > 100"], lambda q: isinstance(q, int) and q > 100),
     ("a + b + c", ["5 < a < b < c < 5.001"], lambda a, b, c: 5 < a < b < c and float(c) < 5.001),
     ("x + y", ["x^2 + y^2 < 1"], lambda x, y: exact(x) ** 2 + exact(y) ** 2 < 1),
+    ("x_i", [r"\forall k, l \in \mathbb{Z}: k < l \implies x_k < x_l"], lambda x: x[0] < x[1] < x[2]),
     ("x + y", ["x y > 1"], lambda x, y: exact(x) * exact(y) > 1),
     (
         "p",
@@ -59,6 +60,17 @@ def test_the_implementation_never_sees_a_point_outside(formula, hypotheses, hold
         return sum(point.values()) if holds(**point) else np.nan
 
     assert check_float(formula, implementation, hypotheses, magnitudes=(1e-30, 1e30), effort=0.05)
+
+
+def test_a_variable_outside_the_formula_varies_if_it_matters(unlogged):
+    assert not check_float("x", lambda x: min(x, 5), ["x < t", "t < 9"], effort=0.1)
+    assert not check_float("x", lambda x, t: x if t < 5 else 0.0, ["t < 9"], effort=0.1)
+
+
+@settings(SEEDED, max_examples=2)
+@given(st.integers(2, 5))
+def test_a_check_runs_inside_a_hypothesis_test(k):
+    assert check_float(f"{k} x", lambda x: k * x, effort=0.02)
 
 
 def test_both_sides_of_a_gap_and_the_last_float_before_an_edge_are_reached(unlogged):

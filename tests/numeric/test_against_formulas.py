@@ -119,7 +119,8 @@ def test_within_the_bound(name, dtype):
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_a_twin_with_nine_digits_fails(name):
+def test_a_twin_with_nine_digits_fails(name, caplog):
+    caplog.set_level("ERROR")  # writing out the report would search for a stable form
     formula, function, given, options = CHECKS[name]
 
     @functools.wraps(function)
