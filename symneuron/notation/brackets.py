@@ -231,7 +231,8 @@ def _environment(p: Parser) -> Term:
         raise p.error(f"'{name}' lays out several formulas; give them one at a time")
     inside = p.level(start)
     has_gaps = any(a in ("&", "row") and b == "&" for a, b in zip(["&", *inside], inside, strict=False))
-    if "dots" in inside or has_gaps or not known.RELATIONS.isdisjoint(inside):
+    has_statements = not known.RELATIONS.isdisjoint(p.kinds[start : p.mates[start]]) and name == "array"
+    if "dots" in inside or has_gaps or has_statements or not known.RELATIONS.isdisjoint(inside):
         p.skip()
         return p.foreign(start)
     p.at, outer, p.bar = start + 1, p.bar, ""

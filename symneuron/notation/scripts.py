@@ -43,7 +43,7 @@ def label(p: Parser) -> str | None:
             kind in ("+", "-")
             and only == p.at + 1
             and not p.gap(after)
-            and p.kinds[after] not in known.CLOSERS | {"eof", "_"}
+            and p.kinds[after] not in known.CLOSERS | {"eof", "_", ","}
         ):
             return None  # x^-1
         p.at = after

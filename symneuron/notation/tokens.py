@@ -25,7 +25,7 @@ _TOKEN = re.compile(
           | (?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])\s*+(?:\\[A-Za-z]++|\\?.)
           | (?:text(?:rm|it|bf|sf|tt|normal|sc|up)?|[mh]box)\s*+{_BRACED}
           | (?:math(?:rm|it|sf|tt)|operatorname(?:\*|withlimits)?)\s*+\{{(?:[A-Za-z0-9\s.-]|\\[,;!_\ ])*+\}}
-          | (?:[hv]space\*?|[hv]?phantom|label|tag\*?|(?:text)?color)\s*+{_BRACED}
+          | (?:[hv]space\*?|[hv]?phantom|label|textcircled|tag\*?|(?:text)?color)\s*+{_BRACED}
           | begin\s*+\{{array\}}\s*+{_BRACED} | (?:begin|end)\s*+\{{[A-Za-z*]++\}}
           | not\s*+(?:=|\\[a-z]++) | rm\s++[A-Za-z]++ | [A-Za-z]++ | \\(?:\[[0-9.]++[a-z]{{2}}\])? | . )
     | <=> | ==> | \*\* | [<>=:~+*-]= | (?<![\w)}}])!= | !=(?!\s) | =[>:] | :\ = | -> | && | \.{{3,}}
@@ -174,7 +174,7 @@ def _command(raw: str) -> tuple[Token, ...]:
     command, argument = match.groups()
     if command in ("begin", "end"):
         return ((command, argument.partition("}")[0].rstrip("*")),)
-    if command.endswith(("space", "phantom", "label", "tag", "color")):
+    if command.endswith(("space", "phantom", "label", "circled", "tag", "color")):
         return ()
     return _upright(argument, is_text=not command.startswith(("math", "operator")))
 
