@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from symneuron.errors import Unsupported
-from symneuron.kernel import order, signs
+from symneuron.kernel import order, powers, signs
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.defined import rational
 from symneuron.kernel.linear import Row
@@ -85,7 +85,7 @@ def _difficulty(h: Term) -> tuple[bool, bool, bool]:
 def _assume(context: Context, h: Term, solve: bool = True) -> None:
     if h in context.assumed or context.absurd:
         return
-    if h.op == op.NOT and negation(h.args[0]) is not h:
+    if h.op == op.NOT and not h.mask & op.LIMIT and negation(h.args[0]) is not h:
         _assume(context, negation(h.args[0]), solve)
     elif h.op == op.EQ and h.args[0] is h.args[1]:
         pass  # it only says that a definition is defined
@@ -149,13 +149,15 @@ def _compare(context: Context, p: Poly, allowed: int, solve: bool) -> None:
         return
     if not allowed & ZERO_SIGN:
         context.nonzero.add(context.atoms.term(p))
+    if linear and 1 < len(p) < 5 and all(m and context.atoms.terms[m[0][0]].op == op.LOG for m in p):
+        _compare(context, context.atoms.flat(poly.plus(powers.exp(context, p), -1)), allowed, solve)
     if allowed == ZERO_SIGN and solve and _solve(context, p):
         return
     if len(p) == 2 and () in p:
         _compare_root(context, p, allowed, solve)
     for q, strict in order.rows_for_sign(p, allowed):
         if allowed != ZERO_SIGN and context.is_integer(q):
-            tight = _tightened(q, strict)
+            tight = _tightened(context, q, strict)
             if tight != q:
                 _compare(context, tight, NONNEGATIVE, solve)
                 continue
@@ -183,8 +185,10 @@ def _compare_root(context: Context, p: Poly, allowed: int, solve: bool) -> None:
         _compare(context, poly.plus(context.atoms.inside(atom), -level), allowed, solve)
 
 
-def _tightened(q: Poly, strict: bool) -> Poly:
+def _tightened(context: Context, q: Poly, strict: bool) -> Poly:
     """An integer that is positive is at least 1, and 2n - 1 >= 0 gives n - 1 >= 0."""
+    if not all(context.is_integer({m: poly.UNIT}) for m in q):  # 3x may be an integer though x is none
+        return poly.plus(q, -strict)
     step = abs(poly.content({m: c for m, c in q.items() if m})[0])
     q = poly.scale(poly.plus(q, -strict), 1 / step)
     offset = q.get((), fmpq(0))

@@ -99,15 +99,14 @@ def of_poly(context: Context, p: Poly) -> int:
     check_time()
     atoms = context.atoms
     p = atoms.flat(p)
-    if len(p) < 2:
-        s &= _termwise(context, p)
-    if poly.as_constant(p) is not None:
-        return s
+    if (value := poly.as_constant(p)) is not None:
+        return s & signs.of_number(value)
     key = atoms.term(p)
     known = context.poly_signs
     if key not in known:
-        known[key] = s  # ends any circle
-        known[key] = _by_all_means(context, p, key, s)
+        # The flat form may be defined at more points than p, so what `s` says of p is not stored for it.
+        known[key] = termwise = _termwise(context, p)  # ends any circle
+        known[key] = _by_all_means(context, p, key, termwise)
     return s & known[key]
 
 

@@ -158,7 +158,7 @@ def symbolic_power(context: Context, base: Poly, exponent: Poly) -> Poly:
 def parity(context: Context, n: Poly) -> Poly:
     """(-1)^n, where the value of n is an integer."""
     atoms = context.atoms
-    whole = {m: c for m, c in n.items() if context.is_integer({m: c}) and c.denominator == 1}
+    whole = {m: c for m, c in n.items() if context.is_integer({m: UNIT}) and c.denominator == 1}
     odd = [{m: UNIT} for m, c in whole.items() if int(c) % 2]
     result = ONE
     for part in [*odd, *filter(None, [poly.minus(n, whole)])]:

@@ -14,6 +14,7 @@ from flint import fmpq
 
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel import powers, signs
+from symneuron.kernel.defined import conditions
 from symneuron.kernel.polynomial import UNIT, Monomial, Poly
 from symneuron.kernel.summable import closed_form
 from symneuron.terms import Term, build, make, number, op
@@ -112,7 +113,7 @@ def _affine(context: Context, p: Poly, i: Term) -> tuple[fmpq, Poly] | None:
         return None
     b = poly.minus(p, poly.scale(context.atoms.atom(i), a))
     rest = context.term(b)
-    return None if depends_on(rest, i) or not context.is_integer(b) or rest.mask & (op.DIV | op.LOG) else (a, b)
+    return None if depends_on(rest, i) or not context.is_integer(b) or conditions(rest) else (a, b)
 
 
 def _root(inner: Context, p: Poly, i: Term) -> Term | None:
@@ -267,6 +268,10 @@ def _product(context: Context, inner: Context, p: Poly, over: Range) -> Poly:
     if inner.sign(p) == signs.POSITIVE:
         return powers.exp(context, _sum(context, inner, atoms.flat(powers.log(inner, p)), over))
     c, m = atoms.factors(p)
+    for atom, e in m:  # keep the product of 1 - p_i clear of (-1)^n
+        if isinstance(e, int) and signs.within(inner.sign(atoms.inside(atom)), signs.NONPOSITIVE):
+            flipped = atoms.bracket(poly.scale(atoms.inside(atom), -1))
+            c, m = c * (-1) ** (e % 2), poly.merge(poly.merge(m, ((atom, -e),)), ((flipped, e),))
     fixed, moving = separate(context, m, i)
     count = high - low + 1 if context.at_most(low, high + 1) else node(op.RELU, high - low + 1)
     factor = atoms.term({fixed: c}) if c else ZERO

@@ -8,14 +8,14 @@ from symneuron.meaning.algebra import common_shape, scalar
 from symneuron.meaning.arrays import ANY, entrywise, over_entries, shape_of
 from symneuron.meaning.frame import Frame
 from symneuron.meaning.givens import SIZE_LETTERS, Equation, conjuncts, subscript_letters, uses_in
-from symneuron.meaning.names import indexed, shape_in
+from symneuron.meaning.names import IDENTITIES, indexed, shape_in
 from symneuron.meaning.references import label_count, stored, unfold_entry
 from symneuron.meaning.sizes import is_unknown
 from symneuron.meaning.statements import for_all
 from symneuron.meaning.subscripts import integer
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, TRUE, any_of, is_infinite, node
+from symneuron.terms.build import ONE, TRUE, any_of, is_infinite, node, symbol
 from symneuron.terms.walk import free_symbols, postorder
 
 _PARTIAL = (
@@ -59,6 +59,7 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
     found += _entry_equations(frame)
     _doubt_broadcasts(frame)
     _doubt_lengths(frame)
+    _doubt_identities(frame)
     _doubt_positions(frame, claim)
     stated = conjuncts([*context.types, *found])
     for fact in stated:
@@ -171,6 +172,16 @@ def _doubt_lengths(frame: Frame) -> None:
             taken = s in givens.counts or s in givens.defined or s not in context.survey.lone
             if s.data in SIZE_LETTERS and not taken and label_count(frame, s) is None:
                 context.doubts[any_of(node(op.EQ, s, size) for size in unstated)] = None
+
+
+def _doubt_identities(frame: Frame) -> None:
+    """An I declared as a square matrix is most likely the identity, with its size spelt out."""
+    i, j = symbol("#i1"), symbol("#i2")
+    for name in IDENTITIES:
+        shape = frame.context.shapes.get(name, ())
+        if len(shape) == 2 and shape[0] is shape[1]:
+            entries = node(op.EQ, node(op.INDEX, name, i, j), node(op.DELTA, i, j))
+            frame.context.doubts[node(op.FORALL, node(op.FORALL, entries, j, ONE, shape[1]), i, ONE, shape[0])] = None
 
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:

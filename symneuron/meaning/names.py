@@ -123,12 +123,14 @@ def separate(survey: Survey, arrays: Collection[Term]) -> tuple[Term, ...]:
     `arrays` holds the lone symbols that are vectors or matrices.
     """
     owners: dict[Term, Term | None] = {}  # None: flatten
-    paired = set()
+    paired, strided = set(), set()
     declared = {t.args[0] for t in survey.shaped if t.op == op.INDEX and not are_numerals(t.args[1:])}
     for name, uses in survey.entries.items():
         lengths = {len(t.args) - 1 for t in uses}
         if lengths == {1, 2} and not any(len(t.args) == 2 and t.args[1].op != op.NUMBER for t in uses):
             paired.add(name)
+        if any(len(t.args) == 2 and t.args[1].mask & op.MUL for t in uses):  # beside x_{2i-1}, x_{2i} is no matrix
+            strided.add(name)
         spellings = [name.data, f"\\mathbf{{{name.data}}}"] if arrays else []
         if arrays and 2 in lengths and len(name.data) == 1:
             spellings += [name.data.upper(), f"\\mathbf{{{name.data.upper()}}}"]
@@ -149,6 +151,8 @@ def separate(survey: Survey, arrays: Collection[Term]) -> tuple[Term, ...]:
             return t
         if name in paired or name is KRONECKER:
             subscripts = two_digits(subscripts)
+        elif name in strided and [s.op for s in subscripts] == [op.NUMBER, op.SYMBOL]:
+            subscripts = (subscripts[0] * subscripts[1],)
         owner = name if name is KRONECKER and len(subscripts) == 2 else owners[name]
         if owner is None or (t in survey.shaped and name not in declared):
             return flat(name, subscripts)

@@ -109,7 +109,7 @@ def bounds(frame: Frame, variable: Term, conditions: Sequence[Term]) -> tuple[Te
         if depends_on(end, variable) or not whole:
             rest.append(condition)
             continue
-        subscripts.take_as_integer(frame, end)
+        subscripts.take_as_integer(frame, end, shown=True)
         if condition.op & (op.LT | op.GT):
             end = folded(end - 1 if upper else end + 1)
         known = ends[upper]

@@ -12,15 +12,16 @@ from symneuron.terms.walk import postorder
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.POW
 
 
-def take_as_integer(frame: Frame, value: Term) -> Term:
-    """Assume that the symbols of n - 1 are integers, or that n/2 is one."""
+def take_as_integer(frame: Frame, value: Term, shown: bool = False) -> Term:
+    """Assume that the symbols of n - 1 are integers, or that n/2 is one. Only the first goes without saying."""
+    context = frame.context
     if value.op == op.NUMBER and value.value.denominator != 1:
         raise Unsupported(f"{text(value)} stands where an integer is needed")
     for t in postorder(value, closed=~_ARITHMETIC):
         if not t.op & (_ARITHMETIC | op.NUMBER | op.FLOOR | op.INFINITY):
-            frame.assume(node(op.INTEGER, t), frame.context.types)
+            frame.assume(node(op.INTEGER, t), context.implied if shown or t.op != op.SYMBOL else context.types)
         elif t.op == op.NUMBER and t.value.denominator != 1:
-            frame.assume(node(op.INTEGER, value), frame.context.types)
+            frame.assume(node(op.INTEGER, value), context.implied)
     return value
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symneuron.errors import Unsupported
-from symneuron.kernel import Goal, Reduction, Step
+from symneuron.kernel import Goal, Reduction, Step, rules
+from symneuron.kernel.closed_forms import OPEN
 from symneuron.kernel.context import Context
 from symneuron.meaning.problem import Problem
 from symneuron.notation import plain
@@ -34,13 +35,23 @@ class Outcome:
 
 def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
     """`patience` says how many rounds of rising effort to make."""
-    outcome = _in_closed_form(Goal(problem.claim, problem.hypotheses), problem, patience)
+    goal = Goal(problem.claim, problem.hypotheses)
+    if goal.claim.mask & OPEN and (reduction := rules.side_conditions(goal, _is_on_parameters)):
+        outcome = _joined(reduction, [_in_closed_form(reduction.subgoals[0], problem, patience)])
+        outcome.conditions[:0] = provisos(goal, _is_on_parameters) if outcome.proof else ()
+    else:
+        outcome = _in_closed_form(goal, problem, patience)
     if outcome.vacuous:
         return Outcome(reason=outcome.reason or _VACUOUS)
     if outcome.proof and problem.implied:
         stated = Context([h for h in problem.hypotheses if h not in problem.implied])
         outcome.conditions[:0] = [h for h in problem.implied if not stated.holds(h)]
     return outcome
+
+
+def _is_on_parameters(condition: Term) -> bool:
+    """That an integral exists is shown by finding it, and so is not assumed beforehand."""
+    return not condition.mask & (op.DEFINED | OPEN)
 
 
 def _in_closed_form(goal: Goal, problem: Problem, patience: int) -> Outcome:

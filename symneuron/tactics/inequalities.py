@@ -111,10 +111,11 @@ def _factors(context: Context, p: Poly) -> Iterator[Term]:
 
 def _along_some_variable(prover: Prover, goal: Goal, depth: int) -> Step | None:
     gap = residual(goal)
-    t = rules.new_symbol(goal, symbol("#t"))
+    t = rules.new_symbol(goal, symbol("t"))
     inside = [u for atom in postorder(gap, closed=op.BINDERS) if atom.op & TRANSCENDENTAL for u in _unknowns(atom)]
-    newest = [u for u in inside if u.op == op.SYMBOL and u.data.startswith("#t")][-1:]
-    for x in list(dict.fromkeys([*newest, *inside]))[:3]:
+    newest = [u for u in inside if u.op == op.SYMBOL and u.data.rstrip("'") == "t"]
+    newest.sort(key=lambda u: -len(u.data))  # the variable of the previous step, whose derivative this is
+    for x in list(dict.fromkeys([*newest[:1], *inside]))[:3]:
         f = _replaced(gap, x, t)
         for anchor in _anchors(goal, f, t, x):
             if step := _from_anchor(prover, f, t, x, anchor, goal, depth):

@@ -1,6 +1,6 @@
 """What definedness adds to the hypotheses, stated as briefly as can be justified."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from symneuron.kernel import Goal, signs
 from symneuron.kernel import polynomial as poly
@@ -9,19 +9,19 @@ from symneuron.kernel.defined import conditions, rational
 from symneuron.kernel.derivative import smooth_at
 from symneuron.tactics.prover import Prover
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import FALSE, ZERO, add, all_of, node
+from symneuron.terms.build import FALSE, ZERO, add, all_of, any_of, node
 from symneuron.terms.walk import depends_on, rewrite, substitute
 
 _FUEL = 60
 _MOST_COMPARED = 8
 
 
-def provisos(goal: Goal) -> list[Term]:
+def provisos(goal: Goal, wanted: Callable[[Term], object] = bool) -> list[Term]:
     """Statements that, with the hypotheses, hold exactly where the claim is defined."""
     kept: list[Term] = []
     here = goal
     for condition in conditions(goal.claim):
-        for part in _parts(here.context, condition):
+        for part in _parts(here.context, condition) if wanted(condition) else ():
             if not _follows(here, part):
                 kept += _without_derivative(here, part)
                 here = here.then(goal.claim, part)
@@ -35,6 +35,8 @@ def _parts(context: Context, s: Term) -> Iterator[Term]:
     u = s.args[0]
     if s.op == op.IMPLIES and context.holds(u):
         yield from _parts(context, s.args[1])
+    elif s.op == op.OR:
+        yield any_of(part for part in s.args if context.holds(part) is None)
     elif s.op == op.NE and s.args[1] is ZERO and u.op == op.MUL:
         for factor in u.args:
             yield from _parts(context, node(op.NE, factor, ZERO))

@@ -17,7 +17,7 @@ from symneuron.kernel.sums import Range
 from symneuron.tactics.cases import residual
 from symneuron.terms import Term, build, number, op
 from symneuron.terms.build import ZERO, is_infinite, node, symbol
-from symneuron.terms.walk import depends_on, free_symbols, postorder, rewrite, substitute
+from symneuron.terms.walk import depends_on, free_symbols, fresh, postorder, rewrite, substitute
 
 if TYPE_CHECKING:
     from symneuron.tactics.prover import Prover
@@ -62,7 +62,7 @@ def _through_sums(prover: Prover, goal: Goal, depth: int) -> Step | None:
     claim = goal.claim
     if claim.op == op.FORALL:
         return prover.apply(partial(rules.unfold, goal), depth, partial(_through_sums, prover))
-    if claim.args[0].op == op.SUM and claim.args[0].args[1].data.startswith("#n") and claim.args[1] is ZERO:
+    if claim.args[0].op == op.SUM and claim.args[0].args[1].data.startswith("#s") and claim.args[1] is ZERO:
         if claim.args[0].args[0].op == op.SUM:
             return prover.apply(partial(rules.termwise, goal), depth, partial(_through_sums, prover))
         # With the last sum gone the claim is a new, smaller one, and deserves the depth that was spent on it.
@@ -77,7 +77,7 @@ def _as_one_sum(goal: Goal, p: Poly, ordering: bool) -> Iterator[Term]:
     for ends in dict.fromkeys((low, high) for _, ranges in opened.values() for _, low, high in ranges):
         width = max(sum(r[1:] == ends for r in ranges) for _, ranges in opened.values())
         for count in range(1, min(width, 2) + 1):
-            ranges = [(rules.new_symbol(goal, symbol(f"#n{k}")), *ends) for k in range(count)]
+            ranges = [(rules.new_symbol(goal, symbol(f"#s{k}")), *ends) for k in range(count)]
             i = ranges[0][0]
             weights = [
                 term / total for term, total in _known_sums(context, ranges[0]) if ordering and total is not ZERO
@@ -156,15 +156,18 @@ def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step |
     ]
     for total in [*_finite_sums(gap), *given]:
         body, i, low, high = total.args
+        k = fresh(symbol("#s"), gap, total)
         for j in free_symbols(gap):
-            if j in context.integers and j is not high and context.in_range(j, low, high):
-                k = rules.new_symbol(goal, symbol("#n"))
-                rest = node(op.SUM, substitute(body, {i: k}) * (1 - node(op.DELTA, k, j)), k, low, high)
-                statement = node(op.GE, rest, ZERO)
-                if statement not in goal.hypotheses and not context.holds(node(op.GE, total, substitute(body, {i: j}))):
-                    tactic = partial(_with_bound, prover, statement)
-                    if step := prover.attempt(partial(rules.lemma, goal, statement), depth, tactic):
-                        return step
+            if j not in context.integers or j is high or not context.in_range(j, low, high):
+                continue
+            # A strict claim needs a second term, and one of the two ends is not j.
+            singled = [j, low, high] if goal.claim.op & (op.LT | op.GT) else [j]
+            rest = build.mul([substitute(body, {i: k}), *(1 - node(op.DELTA, k, place) for place in singled)])
+            statement = node(op.GE, node(op.SUM, rest, k, low, high), ZERO)
+            tactic = partial(_with_bound, prover, statement)
+            new = statement not in goal.hypotheses
+            if new and (step := prover.attempt(partial(rules.lemma, goal, statement), depth, tactic)):
+                return step
     return None
 
 
