@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from symneuron.display import Typeset
 from symneuron.hints import repairs
 from symneuron.kernel import Step
 from symneuron.notation import Reading, latex, plain
@@ -27,7 +28,7 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Verdict:
+class Verdict(Typeset):
     """True only if the claim is proved. What is costly to show is worked out when someone first looks."""
 
     def __init__(self, reading: Reading, outcome: Outcome) -> None:
@@ -79,13 +80,17 @@ class Verdict:
         return repairs(self._reading) if self.status is Status.REFUTED else ()
 
     @property
+    def sides(self) -> tuple[str, str] | None:
+        """The values of the two sides of a refuted comparison, at the counterexample."""
+        point = self._outcome.counterexample
+        return point.sides() if point and self.counterexample is not None and self.claim.op & op.COMPARISONS else None
+
+    @property
     def reason(self) -> str:
         """Why the answer is unknown, or how the counterexample fails."""
-        point = self._outcome.counterexample
-        if point is None or self.counterexample is None:
+        if self.counterexample is None:
             return self._outcome.reason
-        sides = point.sides()
-        if sides is None or not self.claim.op & op.COMPARISONS:
+        if (sides := self.sides) is None:
             return "it fails there" if self.counterexample else "it does not hold"
         return f"the left side is {sides[0]} and the right side is {sides[1]}"
 
@@ -128,13 +133,6 @@ class Verdict:
         return "\n".join(lines)
 
     __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        blocks = [f"**{self.status.value}**: ${latex(self.claim)}$"]
-        if self.given:
-            blocks.append("given " + ", ".join(f"${latex(h)}$" for h in self.given))
-        text = [*self._details(), *("  " * depth + line for depth, line in (_told(self.proof) if self.proof else ()))]
-        return "\n\n".join([*blocks, "\n".join(f"    {line}" for line in text)])  # indented, so that it stays text
 
 
 def narrate(step: Step, depth: int = 0) -> Iterator[tuple[int, str]]:

@@ -10,6 +10,7 @@ from symneuron.derivation.context import QUANTIFIED, Context, Formula, located, 
 from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Case, Line, Place, Proof, caller
 from symneuron.derivation.relations import implies, joined
+from symneuron.display import Typeset
 from symneuron.errors import SymneuronError
 from symneuron.notation import plain, read
 from symneuron.terms import Term, number, op
@@ -29,7 +30,7 @@ def listed(items: Any) -> tuple[Any, ...]:
     return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
 
 
-class Derivation:
+class Derivation(Typeset):
     r"""A chain of lines. Each method checks its line, raises StepError if it is bad, and returns the derivation.
 
     >>> d = Derivation("(a + b)^2").eq("a^2 + 2ab + b^2", "expand").ge("4ab", "a square is not negative")
@@ -157,7 +158,7 @@ class Derivation:
         """Have SymPy rewrite the line: `by` is "simplify", "factor", "expand", "cancel" or any function of yours."""
         from symneuron.derivation import sympy_steps
 
-        return self._propose(sympy_steps.simplify(self.current, by), reason)
+        return self._propose(sympy_steps.simplify(self.current, self._context.given, by), reason)
 
     # The result.
 

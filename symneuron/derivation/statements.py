@@ -13,6 +13,7 @@ from symneuron.derivation import chain, text
 from symneuron.derivation.context import Formula, located, read_statement
 from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Place, Proof, caller
+from symneuron.display import Typeset
 from symneuron.errors import SymneuronError
 from symneuron.notation import Reading
 from symneuron.terms import Term, op
@@ -38,7 +39,7 @@ Floats = Callable[..., Any] | FloatCheck | Iterable[Callable[..., Any] | FloatCh
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Statement:
+class Statement(Typeset):
     """What theorems and errata share."""
 
     name: str

@@ -1,0 +1,142 @@
+"""Beamer slides: a frame for each theorem, more if it needs them, and an overlay for each step."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from symneuron.export import tex
+from symneuron.export.arranging import Lines, Row, arranged
+from symneuron.export.blocks import Block, Grid, Heading, Paragraph, Part, Picture, Unit
+from symneuron.export.measure import LINE, RELATIONS, text_width
+from symneuron.export.tex_text import escaped
+from symneuron.export.words import Words
+
+_WIDTH, _HEIGHT = 36.5, 21.0  # ems that a frame offers below a title of one line
+_TITLE_WIDTH = 28.0
+_AROUND_DISPLAY = 1.3
+_MOST_ROWS = 12  # of a table
+_STYLE = r"""\setbeamertemplate{navigation symbols}{}
+\setbeamertemplate{footline}[frame number]
+\usefonttheme[onlymath]{serif}
+\definecolor{ink}{RGB}{24,72,128}
+\setbeamercolor{structure}{fg=ink}
+\AtBeginDocument{\addtobeamertemplate{frametitle}{}{\vspace{-2pt}}}
+\newcommand{\tightdisplays}{\abovedisplayskip=5pt \belowdisplayskip=5pt \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}"""
+
+
+@dataclass(frozen=True)
+class _Slice:
+    """What stays together on one frame: a paragraph, or the rows of one step."""
+
+    content: Paragraph | Lines
+    is_step: bool  # it waits for a click
+    whole: int  # slices of one display share this number
+
+    def height(self, before: "_Slice | None") -> float:
+        if isinstance(self.content, Paragraph):
+            return LINE * math.ceil(tex.width_of(self.content.text) / _WIDTH) + 0.5
+        rows = sum(map(self.content.height_of, self.content.rows))
+        return rows + (0 if before and before.whole == self.whole else _AROUND_DISPLAY)
+
+
+def slides(title: str, blocks: Sequence[Block], words: Words, files: tex.Files) -> str:
+    frames: list[str] = []
+    topic = title
+    for is_loose, group in groupby(blocks, lambda block: isinstance(block, Part)):
+        run = list(group)
+        if is_loose:
+            frames += _frames(topic, [part for part in run if isinstance(part, Part)], (), words)
+        for block in () if is_loose else run:
+            if isinstance(block, Heading):
+                topic = block.title
+                frames.append(rf"\section{{{escaped(topic)}}}")
+            elif isinstance(block, Unit):
+                frames += _frames(words.heading(block), block.statement, block.argument, words)
+            elif isinstance(block, Picture):
+                fitted = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
+                picture = rf"\centering\includegraphics[{fitted}]{{{files(block, 'pdf')}}}"
+                frames.append(_frame(block.caption, picture, ""))
+            elif isinstance(block, Grid):
+                pages = [block.rows[k : k + _MOST_ROWS] for k in range(0, len(block.rows), _MOST_ROWS)]
+                tables = ["\\centering\\small\n" + tex.tabular(block, rows, _WIDTH) for rows in pages]
+                frames += [_frame(block.caption, table, "") for table in tables]
+    body = "\n\n".join(frames)
+    start = [r"\documentclass[10pt,aspectratio=169]{beamer}", *tex.preamble(title, body, words), _STYLE]
+    return "\n".join([*start, r"\begin{document}", r"\frame{\titlepage}", "", body, "", r"\end{document}", ""])
+
+
+def _frame(title: str, body: str, options: str) -> str:
+    return f"\\begin{{frame}}{options}\n\\frametitle{{{escaped(title)}}}\n{body}\n\\end{{frame}}"
+
+
+def _frames(title: str, statement: Sequence[Part], argument: Sequence[Part], words: Words) -> Iterator[str]:
+    later = f"{title} ({words['continued']})"
+    room = _HEIGHT - 1.8 * (math.ceil(text_width(later) / _TITLE_WIDTH) - 1)
+    for k, page in enumerate(_pages(list(_slices(statement, argument)), room)):
+        options = "[t,shrink]" if _height(page) > room else "[t]"
+        yield _frame(later if k else title, "\\tightdisplays\n" + "\n".join(_contents(page)), options)
+
+
+def _slices(statement: Sequence[Part], argument: Sequence[Part]) -> Iterator[_Slice]:
+    whole = 0
+    for k, part in enumerate([*statement, *argument]):
+        for content in [part] if isinstance(part, Paragraph) else arranged(part, _WIDTH):
+            whole += 1
+            if isinstance(content, Paragraph):
+                yield _Slice(content, k >= len(statement), whole)
+                continue
+            # Centred rows can part anywhere; those of a broken formula or of a step cannot.
+            for _, rows in groupby(content.rows, lambda row: row.step if content.aligned else row):  # noqa: B023
+                yield _Slice(replace(content, rows=list(rows)), k >= len(statement), whole)
+
+
+def _height(page: Sequence[_Slice]) -> float:
+    return sum(piece.height(before) for before, piece in zip([None, *page], page, strict=False))
+
+
+def _pages(slices: list[_Slice], room: float) -> Iterator[list[_Slice]]:
+    page: list[_Slice] = []
+    for piece in slices:
+        if page and _height([*page, piece]) > room:
+            # Words go with the display that they lead to, and a chain is not left with a single step.
+            cut = len(page) - (page[-1].whole == piece.whole and page[-2:][0].whole != piece.whole)
+            cut -= isinstance(page[cut - 1].content, Paragraph) and isinstance(piece.content, Lines)
+            cut = cut if cut > 0 and _height([*page[cut:], piece]) <= room else len(page)
+            yield page[:cut]
+            page = page[cut:]
+        page.append(piece)
+    yield page
+
+
+def _contents(page: Sequence[_Slice]) -> Iterator[str]:
+    """A paragraph that leads to a chain appears together with its first step."""
+    overlay = 0 if page and page[0].is_step else 1
+    after_words = False
+    for _, group in groupby(page, lambda piece: piece.whole):
+        pieces = list(group)
+        first = pieces[0]
+        if isinstance(first.content, Paragraph):
+            overlay += first.is_step
+            text = tex.inline(first.content.text)
+            gap = r"\par\smallskip " if after_words else ""
+            yield gap + (_uncovered(overlay, text) if first.is_step else text)
+        else:
+            rows: list[Row] = []
+            for k, piece in enumerate(pieces):
+                overlay += piece.is_step and not (k == 0 and after_words and overlay > 1)
+                assert isinstance(piece.content, Lines)
+                rows += [replace(row, step=overlay if piece.is_step else 1) for row in piece.content.rows]
+            lines = replace(first.content, rows=rows)
+            display = tex.mathematics(lines, _WIDTH, _cell)
+            yield display if lines.aligned else _uncovered(rows[0].step, display)
+        after_words = isinstance(first.content, Paragraph)
+
+
+def _cell(row: Row, cell: str) -> str:
+    # In its own group, a relation has nothing on its left to keep a distance from.
+    return _uncovered(row.step, "{}" * (row.step > 1 and cell.partition(" ")[0] in RELATIONS) + cell)
+
+
+def _uncovered(overlay: int, content: str) -> str:
+    return rf"\uncover<{overlay}->{{{content}}}" if content and overlay > 1 else content
