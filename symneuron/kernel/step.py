@@ -7,8 +7,7 @@ of each gives a Step. There is no other way to get one.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import InitVar, dataclass
-from functools import cached_property
+from typing import NoReturn, Self
 
 from symneuron.errors import Unsupported
 from symneuron.kernel.context import Context
@@ -35,34 +34,71 @@ def require(condition: object, otherwise: str) -> None:
         raise Refused(otherwise)
 
 
-@dataclass(frozen=True, eq=False)
-class Goal:
+class _Sealed:
+    """A value that only this module makes, and that cannot be changed, subclassed or unpickled."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __new__(cls, seal: object = None, *values: object) -> Self:
+        if seal is not _SEAL:
+            raise TypeError(f"only a rule of the kernel can make a {cls.__name__}")
+        self = object.__new__(cls)
+        for name, value in zip(cls.__slots__, values, strict=True):
+            object.__setattr__(self, name, value)
+        return self
+
+    def __init_subclass__(cls) -> None:
+        if cls.__bases__ != (_Sealed,):
+            raise TypeError(f"{cls.__name__} would be a subclass of a sealed class of the kernel")
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+    __delattr__ = __setattr__
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} cannot be pickled, as nothing would check it when it is read back")
+
+    def __copy__(self, memo: object = None) -> Self:
+        return self
+
+    __deepcopy__ = __copy__
+
+
+class Goal(_Sealed):
     """The claim is true at every point where the hypotheses are true and the claim is defined."""
 
+    __slots__ = ("claim", "hypotheses", "_known")  # noqa: RUF023
     claim: Term
-    hypotheses: tuple[Term, ...] = ()
+    hypotheses: tuple[Term, ...]
+    _known: Goal | Context | None  # its context or, until that is needed, a goal with the first of its hypotheses
 
-    @cached_property
+    def __new__(cls, claim: Term, hypotheses: Sequence[Term] = ()) -> Self:
+        return super().__new__(cls, _SEAL, claim, tuple(hypotheses), None)
+
+    @property
     def context(self) -> Context:
-        parent: Goal | None = self.__dict__.pop("_parent", None)
-        return parent.context.given(*self.hypotheses[len(parent.hypotheses) :]) if parent else Context(self.hypotheses)
+        known = self._known
+        if not isinstance(known, Context):
+            known = (
+                known.context.given(*self.hypotheses[len(known.hypotheses) :]) if known else Context(self.hypotheses)
+            )
+            object.__setattr__(self, "_known", known)
+        return known
 
     def then(self, claim: Term, *assuming: Term) -> Goal:
         """Another claim under these hypotheses and maybe more. What is known already is not worked out again."""
-        goal = Goal(claim, self.hypotheses + assuming)
-        goal.__dict__["_parent"] = self
-        return goal
+        _check_type(self, Goal)
+        return _Sealed.__new__(Goal, _SEAL, claim, self.hypotheses + assuming, self)
+
+    def __repr__(self) -> str:
+        return f"Goal({self.claim!r}, {self.hypotheses!r})"
 
 
-def _check_seal(seal: object) -> None:
-    if seal is not _SEAL:
-        raise TypeError("only a rule of the kernel can make a proof step")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Step:
+class Step(_Sealed):
     """A proof that `claim` holds under `hypotheses`. Iterating gives every step in it, parents first."""
 
+    __slots__ = ("rule", "claim", "hypotheses", "premises", "wording", "about", "trusts")  # noqa: RUF023
     rule: str
     claim: Term
     hypotheses: tuple[Term, ...]
@@ -70,10 +106,6 @@ class Step:
     wording: str  # with a {} for each term in `about`
     about: tuple[Term, ...]
     trusts: str | None  # "Z3" or "Arb"
-    seal: InitVar[object]
-
-    def __post_init__(self, seal: object) -> None:
-        _check_seal(seal)
 
     @property
     def reason(self) -> str:
@@ -101,30 +133,35 @@ class Step:
         return f"<Step {self.rule}: {plain(self.claim, 60)}>"
 
 
-@dataclass(frozen=True, eq=False)
-class Reduction:
+class Reduction(_Sealed):
+    """The subgoals together imply the goal."""
+
+    __slots__ = ("rule", "goal", "subgoals", "wording", "about", "trusts")  # noqa: RUF023
     rule: str
     goal: Goal
     subgoals: tuple[Goal, ...]
     wording: str
     about: tuple[Term, ...]
     trusts: str | None
-    seal: InitVar[object]
-
-    def __post_init__(self, seal: object) -> None:
-        _check_seal(seal)
 
     def close(self, *proofs: Step) -> Step:
+        _check_type(self, Reduction)
         proved = [(proof.claim, proof.hypotheses) for proof in proofs if type(proof) is Step]
         needed = [(goal.claim, goal.hypotheses) for goal in self.subgoals]
         require(len(proofs) == len(needed) and proved == needed, f"these are not the proofs that {self.rule} needs")
-        return Step(
-            self.rule, self.goal.claim, self.goal.hypotheses, proofs, self.wording, self.about, self.trusts, _SEAL
-        )
+        goal = self.goal
+        return Step(_SEAL, self.rule, goal.claim, goal.hypotheses, proofs, self.wording, self.about, self.trusts)
+
+
+def _check_type(value: object, kind: type) -> None:
+    """A look-alike could bring a context or subgoals of its own making."""
+    if type(value) is not kind:
+        raise TypeError(f"this is no {kind.__name__}")
 
 
 def _reduces(
     rule: str, goal: Goal, subgoals: Sequence[Goal], wording: str, *about: Term, trusts: str | None = None
 ) -> Reduction:
     """For the kernel's rules alone: each call is a claim that the subgoals imply the goal."""
-    return Reduction(rule, goal, tuple(subgoals), wording, about, trusts, _SEAL)
+    _check_type(goal, Goal)
+    return Reduction(_SEAL, rule, goal, tuple(subgoals), wording, about, trusts)
