@@ -10,6 +10,7 @@ from symneuron.kernel.enclosure import ball
 from symneuron.kernel.limits import limit
 from symneuron.kernel.rules import definedness, sides
 from symneuron.kernel.signs import COMPARISON, SIGNS, ZERO_SIGN
+from symneuron.kernel.sorts import require_number
 from symneuron.kernel.step import Goal, Reduction, Refused, _reduces, require
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE, TRUE, ZERO, is_infinite, node
@@ -38,12 +39,13 @@ def mean_value(goal: Goal, f: Term, t: Term, point: Term, anchor: Term, side: in
     context = goal.context
     left, right = sides(goal)
     wanted = SIGNS[goal.claim.op]
-    require(wanted != signs.NONZERO and side in (1, -1), "the claim is no equation or inequality")
+    require_number(f, t, point, *([] if is_infinite(anchor) else [anchor]))
+    require(wanted != signs.NONZERO, "the claim is no equation or inequality")
+    require(type(side) is int and side in (1, -1), "the side is 1 or -1")
     unmentioned = not any(depends_on(u, t) for u in (goal.claim, point, anchor, *goal.hypotheses))
     require(t.op == op.SYMBOL and unmentioned, "the variable is not new")
     require(is_continuous(f, t) and not f.mask & op.APPLY, "the function may jump")
     require(context.is_total(point) and context.is_total(anchor), "an end may be undefined")
-    require(not is_infinite(point), "the point is no number")
     low, high = (anchor, point)[::side]
     require(context.holds(node(op.LT, low, high)), "the point may be on the other side")
     at_point = substitute(f, {t: point})
@@ -102,11 +104,14 @@ def smooth(goal: Goal, with_kinks: bool) -> Reduction:
     require(goal.claim.op == op.DEFINED and goal.claim.args[0].op == op.DERIVATIVE, "no derivative is in question")
     body, x, point = goal.claim.args[0].args
     require(not (with_kinks and body.mask & op.DERIVATIVE), "only a first derivative may have kinks")
+    # Beside the point, a condition of the cases is decided without asking whether it is defined there.
+    tests = [c for t in postorder(body, having=op.CASES) if t.op == op.CASES for c in t.args[1::2]]
+    require(not (with_kinks and any(depends_on(d, x) for c in tests for d in conditions(c))), "a case may be undefined")
     while body.op == op.DERIVATIVE and body.args[1:] == (x, x):
         body = body.args[0]
     needs = [substitute(c, {x: point}) for c in (*conditions(body), *(() if with_kinks else smooth_at(body, x)))]
     require(FALSE not in needs, "it may not be smooth")
     if with_kinks:
-        needs.append(agreement(goal.claim.args[0], surely=True))
+        needs += agreement(goal.claim.args[0], surely=True)
     subgoals = [*definedness(goal, point), *(goal.then(c) for c in needs)]
     return _reduces("smooth", goal, subgoals, "it is differentiable there")

@@ -7,6 +7,7 @@ from symneuron.kernel.context import Context
 from symneuron.kernel.derivative import slope, smooth_at
 from symneuron.kernel.limits import Oscillates, insist, insist_defined, limit
 from symneuron.kernel.series import Outside
+from symneuron.kernel.sorts import require_number
 from symneuron.kernel.step import Refused, Undetermined, require
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, add, all_of, is_infinite, node
@@ -46,7 +47,9 @@ class Closer:
             return s
         agreements: list[Term] = []
         try:
-            sides = [self.value(context, side, agreements) for side in s.args]
+            # A limit that does not exist makes an equation or inequality false. It says nothing of ≠ or of one case.
+            asserted = s.op != op.NE and not any(t.op == op.CASES for t in postorder(s, closed=op.BINDERS))
+            sides = [self.value(context, side, agreements if asserted else None) for side in s.args]
         except Oscillates:
             require(
                 s.op == op.EQ and s.args[0].op == op.LIMIT and not s.args[1].mask & op.BINDERS, "a limit does not exist"
@@ -105,6 +108,7 @@ class Closer:
         if values[0] is not values[-1]:
             agreement = node(op.EQ, *values)
             if agreements is None:
+                require(context.holds(agreement) is not False, "a limit does not exist")
                 insist(context, agreement)
             else:
                 agreements.append(agreement)
@@ -121,9 +125,10 @@ class Closer:
                 raise Undetermined(node(op.LE, low, high))
             value = self._integral(context, node(op.INTEGRAL, body, variable, high, low))
             return INFINITY if value is MINUS_INFINITY else -value
-        cuts = self.adviser.breakpoints(context, f, x, low, high)
+        cuts = list(self.adviser.breakpoints(context, f, x, low, high))
+        require_number(*cuts)
         for cut in cuts:
-            require(not is_infinite(cut) and not depends_on(cut, x), "a breakpoint is no number")
+            require(not depends_on(cut, x), "a breakpoint moves")
             insist_defined(context, cut)
         pieces = [self._piece(context, f, x, a, b) for a, b in pairwise([low, *cuts, high])]
         return _total([part for piece in pieces for part in piece])
@@ -139,6 +144,7 @@ class Closer:
         f = self._real(inner, f)
         insist_defined(inner, f)
         primitive = self.adviser.antiderivative(inner, f, x)
+        require_number(primitive)
         insist_defined(inner, primitive)
         for condition in smooth_at(primitive, x):
             insist(inner, condition)
@@ -155,6 +161,7 @@ class Closer:
         partial = self.adviser.antidifference(inner, f, k)
         if partial is None:
             return self._exponential_series(context, inner, f, k, low)
+        require_number(partial)
         insist_defined(inner, partial)
         require(inner.holds(node(op.EQ, substitute(partial, {k: k + 1}) - partial, f)), "the series does not telescope")
         return _total([limit(context, partial, k, INFINITY, -1), -substitute(partial, {k: low})])

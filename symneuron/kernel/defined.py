@@ -13,7 +13,7 @@ _PARTIAL = op.DIV | op.POW | op.LOG | op.FACTORIAL | op.CASES | op.BINDERS
 _ARITHMETIC = op.NUMBER | op.ADD | op.NEG | op.MUL | op.DIV | op.POW
 _GUARDS = op.BINDERS | op.CASES | op.IMPLIES | op.DEFINED
 _ROUGH = op.KINKS | op.CASES | op.FLOOR | op.FACTORIAL | op.DELTA | op.POW | op.GREATEST | op.LEAST
-_ROUGH |= op.LIMIT | op.INTEGRAL | op.INFINITY
+_COUNTING = op.INDEX | op.RANGED | op.TWO_INDICES
 
 
 def rational(t: Term) -> fmpq | None:
@@ -46,8 +46,7 @@ def _arithmetic(t: Term, parts: list[fmpq | None]) -> fmpq | None:
 
 
 def is_whole_power(t: Term) -> bool:
-    exponent = rational(t.args[1])
-    return exponent is not None and exponent.denominator == 1
+    return _is_numeral(t.args[1])
 
 
 def for_all(binder: Term, statement: Term) -> Term:
@@ -96,13 +95,16 @@ def _gather_inside(t: Term, own: Callable[[Term], Iterator[Term]], having: int) 
         elif t.op & (op.LIMIT | op.INTEGRAL):
             yield from (c for c in of(body) if not depends_on(c, x))
         else:
+            if own is _domain:  # these come first, since the statements about the body have the same bounds
+                yield from (node(op.INTEGER, k) for k in _counts(t) if not is_infinite(k) and not _is_numeral(k))
             yield from (for_all(t, c) for c in of(body))
 
 
 def conditions(t: Term) -> list[Term]:
     """Statements that all hold exactly where `t` is defined. Each is defined once those before it hold.
 
-    That a limit exists is not among them: a claim about a limit asserts it.
+    That a limit exists is not among them: a claim about a limit asserts it. Nor is it that a subscript is an integer:
+    what the kernel proves of a family is true however it is extended to other subscripts.
     """
     return gather(t, _domain, _PARTIAL) if t.mask & _PARTIAL else []
 
@@ -137,6 +139,21 @@ def _domain(t: Term) -> Iterator[Term]:
             yield node(op.DEFINED, t)
 
 
+def _counts(t: Term) -> tuple[Term, ...]:
+    """The subscripts of an entry, or the bounds, size and subscripts of a binder over the integers."""
+    return t.args[1 if t.op == op.INDEX else 1 + len(bound_by(t)) :]
+
+
+def _counted(f: Term) -> list[Term]:
+    """The parts of f that must be integers."""
+    return [k for t in postorder(f, having=_COUNTING) if t.op & _COUNTING for k in _counts(t)]
+
+
+def _is_numeral(t: Term) -> bool:
+    value = rational(t)
+    return value is not None and value.denominator == 1
+
+
 def _domain_of_power(base: Term, exponent: Term) -> Iterator[Term]:
     value = rational(exponent)
     if value is None:
@@ -153,7 +170,7 @@ def is_continuous(f: Term, x: Term) -> bool:
     jumps = op.CASES | op.FLOOR | op.DELTA | op.FACTORIAL | op.DERIVATIVE | op.LIMIT | op.INTEGRAL | op.INFINITY
     powers = [t.args[1] for t in postorder(f, having=op.POW) if t.op == op.POW]  # 0^x jumps at 0
     suspects = [t for t in postorder(f, having=jumps) if t.op & jumps or any(map(is_infinite, t.args))]
-    return not any(depends_on(t, x) for t in (*powers, *suspects))
+    return not any(depends_on(t, x) for t in (*powers, *suspects, *_counted(f)))
 
 
 def is_proper(integral: Term) -> bool:
@@ -172,7 +189,5 @@ def is_smooth(f: Term, x: Term) -> bool:
         return False
     # Under a binder x may go by another name, as in f'(x), which is the derivative of f(t) at t = x.
     moving = [x, *(d.args[1] for d in postorder(f, having=op.DERIVATIVE) if d.op == op.DERIVATIVE)]
-    return not any(
-        t.op & _ROUGH and not (t.op == op.POW and is_whole_power(t)) and any(depends_on(t, v) for v in moving)
-        for t in postorder(f, having=_ROUGH)
-    )
+    rough = [t for t in postorder(f, having=_ROUGH) if t.op & _ROUGH and not (t.op == op.POW and is_whole_power(t))]
+    return not any(depends_on(t, v) for t in dict.fromkeys([*rough, *_counted(f)]) for v in moving)

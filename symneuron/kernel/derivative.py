@@ -38,13 +38,15 @@ def without_derivatives(t: Term) -> Term:
     def formula(d: Term) -> Term:
         return _from_side(d, ONE, slope) if d.op == op.DERIVATIVE else d
 
-    return rewrite(t, formula, having=op.DERIVATIVE)
+    # A formula is defined at more points than its derivative, which DEFINED and LIMIT would notice.
+    return t if t.mask & (op.DEFINED | op.LIMIT) else rewrite(t, formula, having=op.DERIVATIVE)
 
 
-def agreement(d: Term, surely: bool = False) -> Term:
+def agreement(d: Term, surely: bool = False) -> list[Term]:
     """What holds where the derivative `d` exists: both sides have its body's value, and the same slope.
 
-    `surely` asks for the converse: a statement under which it exists, given that the body is defined at the point.
+    `surely` asks for the converse: statements under which it exists, given that the body is defined at the point.
+    The first of them is defined wherever the others hold, and those are defined everywhere.
     """
     d = make(op.DERIVATIVE, tuple(map(without_derivatives, d.args)))
     body = d.args[0]
@@ -53,7 +55,7 @@ def agreement(d: Term, surely: bool = False) -> Term:
         unknown, strict = (ONE, op.POW) if surely else (ZERO, 0)
         jumps = [_from_side(d, side, lambda piece, *_: piece - body, unknown, strict) for side in (ONE, MINUS_ONE)]
         laws += [node(op.EQ, jump, ZERO) for jump in jumps]
-    return all_of(laws)
+    return laws
 
 
 def smooth_at(f: Term, x: Term, kinks: bool = False) -> list[Term]:
@@ -63,7 +65,7 @@ def smooth_at(f: Term, x: Term, kinks: bool = False) -> list[Term]:
 
 def _regular(x: Term, strict: int, t: Term) -> Iterator[Term]:
     """What the formula for the slope of `t` relies on. The operators in `strict` must be smooth as well."""
-    delicate = op.POW | op.FLOOR | op.FACTORIAL | op.DELTA | op.STATEMENTS | op.BINDERS | strict
+    delicate = op.POW | op.INDEX | op.FLOOR | op.FACTORIAL | op.DELTA | op.STATEMENTS | op.BINDERS | strict
     if not t.op & delicate or (t.op == op.POW and is_whole_power(t)) or not depends_on(t, x):
         return
     args = t.args

@@ -57,11 +57,11 @@ def _oscillates(context: Context, f: Term, x: Term) -> bool:
     """Whether f has different limits along the peaks, the zeros and the troughs of its one wave, as x → ∞."""
     waves = [t for t in postorder(f, having=op.SIN | op.COS) if t.op & (op.SIN | op.COS) and depends_on(t, x)]
     angles = list(dict.fromkeys(t.args[0] for t in waves))
-    # With π in the angle, a sequence such as sin(π n) may be meant.
+    # With π in the angle, or in its limit, a sequence such as sin(π n) may be meant.
     if (
         len(angles) != 1
         or f.mask & op.BINDERS
-        or angles[0].mask & (op.PI | op.APPLY)
+        or angles[0].mask & (op.PI | op.ATAN | op.APPLY)
         or not is_continuous(angles[0], x)
     ):
         return False
@@ -144,6 +144,7 @@ class _Expander(Expansions):
 
     def _sum(self, t: Term) -> Series:
         """A finite sum is expanded term by term, if the scales are the same for all its terms."""
+        insist_defined(self.context, node(op.SUM, ZERO, *t.args[1:]))
         insist(self.context, node(op.LE, *t.args[2:]))
         inner, body, i = self.context.enter(t)
         terms, error = _Expander(inner, self.length, self.x, self.smooth).expand(body)

@@ -6,7 +6,8 @@ Comparisons:  scale, increasing, termwise, subtract_equations
 Definitions:  differentiate, inverse_laws, attained
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from flint import fmpq
@@ -19,11 +20,12 @@ from symneuron.kernel.facts import Universal
 from symneuron.kernel.logic import negation
 from symneuron.kernel.regroup import same
 from symneuron.kernel.signs import COMPARISON, NEGATIVE, POSITIVE, SIGNS
+from symneuron.kernel.sorts import require_number, require_statement
 from symneuron.kernel.step import Goal, Reduction, Refused, _reduces, require
 from symneuron.kernel.sums import Range, nest
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, ZERO, add, is_infinite, node, symbol
-from symneuron.terms.walk import depends_on, fresh, substitute
+from symneuron.terms.build import ONE, ZERO, add, all_of, is_infinite, node, symbol
+from symneuron.terms.walk import depends_on, fresh, postorder, substitute
 
 _TRANSCENDENTAL = op.PI | op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.POW
 
@@ -93,10 +95,12 @@ def regroup(goal: Goal) -> Reduction:
     return _reduces("regroup", goal, [], "the two sides have the same terms and factors")
 
 
-PROCEDURES: dict[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term, fmpq]], str]] = {
-    "sweep": (sweep.decide, "it holds on each piece between the breakpoints"),
-    "lattice": (lattice.decide, "by the laws of max and min"),
-}
+PROCEDURES: Mapping[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term, fmpq]], str]] = MappingProxyType(
+    {
+        "sweep": (sweep.decide, "it holds on each piece between the breakpoints"),
+        "lattice": (lattice.decide, "by the laws of max and min"),
+    }
+)
 
 
 def decide(goal: Goal, procedure: str) -> Reduction:
@@ -118,10 +122,18 @@ def arithmetic(goal: Goal, work: int, transcendental: bool = False) -> Reduction
 def side_conditions(goal: Goal, wanted: Callable[[Term], object], hypotheses_too: bool = False) -> Reduction | None:
     """Assume the wanted ones, if any, among the conditions for the claim to be defined."""
     statements = (*goal.hypotheses, goal.claim) if hypotheses_too else (goal.claim,)
-    chosen = list(filter(wanted, dict.fromkeys(c for s in statements for c in conditions(s))))
+    chosen = list(filter(wanted, dict.fromkeys(c for s in statements for c in _necessary(s))))
     return (
         _reduces("side conditions", goal, [goal.then(goal.claim, *chosen)], "where it is defined") if chosen else None
     )
+
+
+def _necessary(s: Term) -> list[Term]:
+    """A series or an integral that is compared with infinity need not converge."""
+    compared = [t.args for t in postorder(s, having=op.INFINITY) if t.op & op.COMPARISONS]
+    if any(is_infinite(side) for args in compared for side in args):
+        return [c for c in conditions(s) if not c.mask & op.DEFINED]
+    return conditions(s)
 
 
 def unfold(goal: Goal) -> Reduction:
@@ -134,6 +146,7 @@ def unfold(goal: Goal) -> Reduction:
         case op.IMPLIES:
             return _reduces("implication", goal, [goal.then(args[1], args[0])], "suppose that {}", args[0])
         case op.OR:
+            require(not any(part.mask & op.LIMIT for part in args[:-1]), "the limit may not exist")
             return _reduces(
                 "disjunction", goal, [goal.then(args[-1], *map(negation, args[:-1]))], "if no other part holds"
             )
@@ -150,22 +163,26 @@ def unfold(goal: Goal) -> Reduction:
 
 
 def split(goal: Goal, case: Term) -> Reduction:
-    require(case.op & op.STATEMENTS, "a case is a statement")
+    require_statement(case)
     cases = [goal.then(goal.claim, case), goal.then(goal.claim, negation(case))]
     return _reduces("cases", goal, [*definedness(goal, case), *cases], "by cases on whether {}", case)
 
 
 def lemma(goal: Goal, statement: Term) -> Reduction:
+    require_statement(statement)
     subgoals = [*definedness(goal, statement), goal.then(statement), goal.then(goal.claim, statement)]
     return _reduces("lemma", goal, subgoals, "first show that {}", statement)
 
 
 def _instance(context: Context, law: Universal, values: Sequence[Term]) -> Term:
-    known = law in context.universals or (not law.ranges and law.body in (*context.assumed, *context.instances))
-    instance = law.at(context, values) if known and len(values) == len(law.ranges) else None
-    if instance is None:
-        raise Refused("this is no instance of a hypothesis")
-    return instance
+    """The instance is taken of the context's own copy of the law, so a look-alike gains nothing."""
+    values = tuple(values)
+    require_number(*values)
+    laws = context.universals if law.ranges else [Universal(h, ()) for h in (*context.assumed, *context.instances)]
+    for known in laws:
+        if known == law and len(values) == len(known.ranges) and (instance := known.at(context, values)):
+            return instance
+    raise Refused("this is no instance of a hypothesis")
 
 
 def instantiate(goal: Goal, law: Universal, values: Sequence[Term]) -> Reduction:
@@ -176,6 +193,7 @@ def instantiate(goal: Goal, law: Universal, values: Sequence[Term]) -> Reduction
 def induction(goal: Goal, n: Term, base: int) -> Reduction:
     """Up to `base`, and from any n >= base to n + 1. The hypotheses on n are part of what is carried up."""
     require(n.op == op.SYMBOL and node(op.INTEGER, n) in goal.hypotheses, "induction is on an integer")
+    require(type(base) is int, "induction starts at an integer")
     require(not goal.claim.mask & op.LIMIT, "the limit may not exist")
     start = number(base)
     carried = goal.claim
@@ -198,6 +216,7 @@ def scale(goal: Goal, factor: Term = ONE) -> Reduction:
     """Bring everything to the left, multiply by a factor of known sign, and simplify."""
     context = goal.context
     sides(goal)
+    require_number(factor)
     sign = context.sign_of(factor) if context.is_total(factor) else signs.ANY
     allowed = SIGNS[goal.claim.op]
     symmetric = allowed == signs.negated(allowed)
@@ -213,6 +232,7 @@ def increasing(goal: Goal, left: Term, function: int) -> Reduction:
     """Write the claim with `left` as its left side, and apply EXP, LOG or POW (the square) to both sides."""
     context = goal.context
     sides(goal)
+    require_number(left)
     require(function in (op.EXP, op.LOG, op.POW) and context.is_total(left), "the function or the side will not do")
     both = left, context.term(poly.minus(context.normal(left), context.gap(goal.claim)))
     domain = [
@@ -244,21 +264,24 @@ class Multiple(NamedTuple):
     ranges: tuple[Range, ...]
 
     def term(self, context: Context) -> Term:
-        for i, low, high in self.ranges:
-            plain = all(
-                context.is_total(end) and not is_infinite(end) and not depends_on(end, i) for end in (low, high)
-            )
-            require(plain and i.op == op.SYMBOL and not context.mentions(i), "the range will not do")
-            context = context.over(i, low, high)
+        ranges = [(i, low, high) for i, low, high in self.ranges]
+        for i, *ends in ranges:
+            require_number(i, *ends)
+            require(i.op == op.SYMBOL and not context.mentions(i), "the index is not new")
+            for end in ends:
+                whole = context.is_total(end) and context.holds(node(op.INTEGER, end))
+                require(whole and not depends_on(end, i), "a bound may be no integer")
+            context = context.over(i, *ends)
         equation = _instance(context, self.law, self.values)
-        require(equation.op == op.EQ and not equation.mask & op.INFINITY, "this is no equation of numbers")
+        require(equation.op == op.EQ and not equation.mask & (op.INFINITY | op.LIMIT), "this is no equation of numbers")
+        require_number(self.factor)
         require(context.is_total(self.factor), "the factor may be undefined")
-        return nest(self.factor * (equation.args[0] - equation.args[1]), self.ranges)
+        return nest(self.factor * (equation.args[0] - equation.args[1]), ranges)
 
 
 def subtract_equations(goal: Goal, multiples: Sequence[Multiple]) -> Reduction:
     left, right = sides(goal)
-    zero = add(multiple.term(goal.context) for multiple in multiples)
+    zero = add(Multiple(*multiple).term(goal.context) for multiple in multiples)  # a subclass would have its own `term`
     return _reduces("equations", goal, [goal.then(node(goal.claim.op, left, right + zero))], "use the given equations")
 
 
@@ -270,24 +293,21 @@ def differentiate(goal: Goal) -> Reduction:
 
     def rewritten(h: Term) -> Term:
         if h.op == op.DEFINED and h.args[0].op == op.DERIVATIVE:
-            return derivative.agreement(h.args[0])
+            return all_of(derivative.agreement(h.args[0]))
         if h.op == op.IMPLIES:
-            return node(op.IMPLIES, formula(h.args[0]), rewritten(h.args[1]))
+            return node(op.IMPLIES, derivative.without_derivatives(h.args[0]), rewritten(h.args[1]))
         if h.op == op.FORALL:
             return make(op.FORALL, (rewritten(h.args[0]), *h.args[1:]))
-        return formula(h)
+        return derivative.without_derivatives(h)
 
-    def formula(t: Term) -> Term:
-        # A formula is defined at more points than its derivative, which DEFINED and LIMIT would notice.
-        return t if t.mask & (op.DEFINED | op.LIMIT) else derivative.without_derivatives(t)
-
-    claim = formula(goal.claim)
+    claim = derivative.without_derivatives(goal.claim)
     facts = [rewritten(h) for h in goal.hypotheses if h.mask & op.DERIVATIVE]
     return _reduces("differentiate", goal, [goal.then(claim, *facts)], "by the rules of differentiation")
 
 
 def inverse_laws(goal: Goal, inverse: Term) -> Reduction:
     """M M⁻¹ = M⁻¹ M = I, for the matrix of which `inverse` is an entry."""
+    require_number(inverse)
     require(inverse.op == op.INVERSE, "this is no inverse")
     body, i, j, n = matrix = inverse.args[:4]
     require(goal.context.is_total(node(op.INVERSE, *matrix, ONE, ONE)), "the matrix may be singular")
@@ -303,6 +323,7 @@ def inverse_laws(goal: Goal, inverse: Term) -> Reduction:
 
 def attained(goal: Goal, greatest: Term) -> Reduction:
     """A maximum is one of its terms, and no term is larger."""
+    require_number(greatest)
     require(greatest.op == op.GREATEST and not greatest.mask & op.INFINITY, "this is no finite maximum")
     require(goal.context.is_total(greatest), "the maximum may be undefined")
     body, i, low, high = greatest.args
