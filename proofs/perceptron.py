@@ -6,14 +6,13 @@ to follow.
 
 from symneuron import Derivation, FloatCheck, theorem
 
-from .common import numeric
+from .common import CANCELLING, numeric
 
 STEP = r"H(z) = \begin{cases} 1 & z \ge 0 \\ 0 & \text{otherwise} \end{cases}"
 NEURON = r"f(x, y) = H(ux + vy + b)"
-STEP_IN_FLOATS = FloatCheck(lambda z: numeric.step(z), "H(z)", given=r"z \ne 0")
 
 
-@theorem("A step has no slope", "H'(z) = 0", [STEP, r"z \ne 0"], floats=STEP_IN_FLOATS)
+@theorem("A step has no slope", "H'(z) = 0", [STEP, r"z \ne 0"], floats=FloatCheck(lambda z: numeric.step(z), "H(z)"))
 def step_is_flat() -> None:
     """Away from the jump, no small change of a weight changes the output, so the gradient is zero."""
 
@@ -37,12 +36,13 @@ def threshold_computes_and() -> None:
 
 @theorem(
     "No threshold neuron computes XOR",
-    r"f(1, 1) = 1",
-    [STEP, NEURON, r"f(0, 0) < 1", "f(1, 0) > 0", "f(0, 1) > 0"],
-    floats=STEP_IN_FLOATS,
+    r"\neg (f(0, 0) = 0 \land f(1, 0) = 1 \land f(0, 1) = 1 \land f(1, 1) = 0)",
+    [STEP, NEURON],
+    floats=FloatCheck(lambda u, b: numeric.step(u + b), "H(u + b)", **CANCELLING),
 )
 def no_threshold_computes_xor(d: Derivation) -> None:
-    """A neuron that agrees with XOR on the other three inputs fires on (1, 1), where XOR is 0."""
-    d.start("u + v + b")
-    d.ge("-b", "it fires on (1, 0) and on (0, 1), so neither u + b nor v + b is negative")
-    d.gt("0", "it is silent on (0, 0), so b is negative")
+    """Whatever its weights u, v and its bias b are, it gets one of the four inputs wrong."""
+    eager, deaf, other = d.cases(r"b \ge 0", r"\min(u, v) + b < 0", r"b < 0 \le \min(u, v) + b")
+    eager.have("f(0, 0) = 1", "the bias alone makes it fire")
+    deaf.have(r"\min(f(1, 0), f(0, 1)) = 0", "one input alone does not make it fire")
+    other.have("f(1, 1) = 1", "u + v + b = (u + b) + (v + b) − b is positive")

@@ -26,6 +26,7 @@ from symneuron.tactics.provisos import provisos
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, node
 from symneuron.terms.clock import time_limit
+from symneuron.terms.walk import free_symbols
 from symneuron.verdict import Status, Verdict
 from symneuron.verifier import verify
 
@@ -98,15 +99,15 @@ class Context:
 
     def _attempt(self, statement: Term, facts: Sequence[Term]) -> tuple[Verdict, list[Term]]:
         """The verdict, and what it takes for granted that the goal does not."""
-        posed, meant = (statement, self.meant) if statement is self.goal else self._posed(statement)
+        if statement is self.goal and not facts:
+            return verify(statement, self.given, self.timeout), []
+        posed, meant = self._posed(statement)
         if facts and not _fails_at_once(meant, self.timeout):
             # Among the hypotheses, a fact such as p = σ(z) would be taken for a definition.
             verdict, needs = self._attempt(node(op.IMPLIES, all_of(facts), statement), ())
             if verdict:
                 return verdict, needs
         verdict = verify(posed, self.given, self.timeout)
-        if statement is self.goal:
-            return verdict, []
         return verdict, beyond(meant, self.meant) + [c for c in verdict.conditions if c not in self.conditions]
 
     def _posed(self, statement: Term) -> tuple[Term, Problem]:
@@ -115,10 +116,13 @@ class Context:
         Shapes are inferred from use, and a hypothesis x_i > 0 speaks of every i unless the claim has an i. Where such
         things make a difference, the goal comes along, behind a false premise.
         """
+        if statement is self.goal:
+            return statement, self.meant
         alone = node(op.AND, statement, TRUE) if statement.op & QUANTIFIED else statement
         meant = problem(alone, self.given)
         families = any(t.mask & (op.INDEX | op.APPLY) for t in (statement, self.goal, *self.given))
-        if not (families or meant.shapes or self.meant.shapes):
+        same_letters = not families or free_symbols(self.goal).keys() <= free_symbols(statement).keys()
+        if same_letters and meant.shapes == self.meant.shapes:
             return alone, meant
         beside = self._beside(statement)
         jointly = problem(beside, self.given)

@@ -10,16 +10,18 @@ from symneuron.errors import SymneuronError
 from symneuron.notation import plain
 from symneuron.notation.sympy_terms import from_sympy, to_sympy
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import add, mul
-from symneuron.terms.walk import depends_on, substitute
+from symneuron.terms.build import add, mul, symbol
+from symneuron.terms.walk import depends_on, fresh, rewrite, substitute
 
 _REWRITINGS = ("simplify", "factor", "expand", "cancel")
 
 
-def simplify(line: Term, by: str | Callable[[Any], Any]) -> Term:
+def simplify(line: Term, given: Sequence[Term], by: str | Callable[[Any], Any]) -> Term:
     if not callable(by) and by not in _REWRITINGS:
         raise SymneuronError(f"cannot simplify by {by!r}; give one of {', '.join(_REWRITINGS)}, or a function")
-    return from_sympy(_without_leading_minus((by if callable(by) else getattr(sympy, by))(to_sympy(line))))
+    return from_sympy(
+        _without_leading_minus((by if callable(by) else getattr(sympy, by))(to_sympy(line, given, evaluate=True)))
+    )
 
 
 def differentiate(line: Term, given: Sequence[Term]) -> Term:
@@ -28,11 +30,26 @@ def differentiate(line: Term, given: Sequence[Term]) -> Term:
     names = {d.right: d.left for d in known if d.left.op == op.SYMBOL and d.right.args and d.right.mask & op.SYMBOL}
 
     def derivative(body: Term, variable: Term) -> Term:
-        opened = unfold_all(body, _involving(variable, known))
-        result = from_sympy(_collapse_deltas(to_sympy(opened).diff(to_sympy(variable))))
+        opened = _apart(unfold_all(body, _involving(variable, known)), variable)
+        function, argument = (to_sympy(t, [opened, variable, *given], evaluate=True) for t in (opened, variable))
+        result = from_sympy(_collapse_deltas(function.diff(argument)))
         return replace(result, lambda t: names.get(t, t))
 
+    def prime(t: Term) -> Term:
+        """f''(u) for a defined f; that of an unknown function stays as it is."""
+        function, *arguments = t.args
+        for definition in known:
+            body, parameters = definition.right, definition.left.args[1:]
+            if definition.left is make(op.APPLY, (function, *parameters)) and len(parameters) == len(arguments):
+                for parameter, times in zip(parameters, t.data, strict=True):
+                    for _ in range(times):
+                        body = derivative(body, parameter)
+                return substitute(body, dict(zip(parameters, arguments, strict=True)))
+        return t
+
     def visit(t: Term) -> Term:
+        if t.op == op.APPLY and t.data:
+            return prime(t)
         if t.op == op.DERIVATIVE:
             body, variable, point = t.args
             return substitute(derivative(body, variable), {variable: point})
@@ -66,6 +83,19 @@ def chain_rule(line: Term, through: Sequence[Term]) -> Term:
 def _involving(variable: Term, known: Sequence[Definition]) -> list[Definition]:
     others = [d for d in known if d.left is not variable]
     return [d for d in others if d.left.op == op.APPLY or depends_on(unfold_all(d.right, others), head(variable))]
+
+
+def _apart(body: Term, variable: Term) -> Term:
+    """Rename the index of a sum that is also the variable's subscript, as in ∂/∂w_i Σ_i: SymPy would confuse them."""
+
+    def rename(t: Term) -> Term:
+        if not t.op & op.RANGED or not depends_on(variable, t.args[1]):
+            return t
+        term, index, *ends = t.args
+        other = fresh(symbol("k"), body, variable)
+        return make(t.op, (substitute(term, {index: other}), other, *ends), t.data)
+
+    return rewrite(body, rename, having=op.RANGED)
 
 
 def _collapse_deltas(expression: Any) -> Any:

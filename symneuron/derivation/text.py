@@ -44,7 +44,8 @@ def chains(lines: Sequence[Line]) -> str:
 def _rows(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
     for k, line in enumerate(lines):
         reason = line.reason or ", ".join(use.theorem.title for use in line.uses)
-        if line.relation is None:
+        stands_alone = not line.continues and not (k + 1 < len(lines) and lines[k + 1].continues)
+        if line.relation is None or stands_alone:
             yield plain(line.statement, _LONGEST), reason
             continue
         if k == 0 or not line.continues:

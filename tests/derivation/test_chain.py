@@ -7,6 +7,7 @@ import sympy
 
 from symneuron import Derivation, NotationError, StepError, SymneuronError, relu
 from symneuron.notation import parse
+from symneuron.terms import op
 
 
 def test_the_conclusion_has_the_strongest_relation_that_follows():
@@ -136,6 +137,22 @@ def test_sympy_derives_the_chain_rule():
     factors = (rf"\frac{{\partial {top}}}{{\partial {bottom}}}" for top, bottom in ("cb", "ba", "at"))
     assert d.current is parse(" ".join(factors))
     assert d.differentiate().simplify(by="factor").eq("6 t b^2 (1 - b^2)").lines
+
+
+@pytest.mark.parametrize(
+    ("line", "given"),
+    [
+        ("h''(2x)", "h(t) = e^{t^2}"),
+        (r"\sigma'(3x)", ()),
+        (r"\nabla_x (x^\top A x)", [r"A \in \mathbb{R}^{n \times n}", r"x \in \mathbb{R}^n"]),
+        (r"\frac{\partial^2}{\partial x \partial y} \tanh(xy)", ()),
+        (r"\frac{\partial}{\partial w_j} \sum_{i=1}^n (w_i - y_i)^2", r"1 \le j \le n"),
+        (r"\frac{\partial}{\partial w_i} \sum_{i=1}^n w_i^2", r"1 \le i \le n"),
+    ],
+)
+def test_sympy_differentiates(line, given):
+    worked_out = Derivation(line, given).differentiate().current
+    assert not worked_out.mask & (op.PARTIAL | op.DERIVATIVE | op.APPLY | op.SUM)
 
 
 def test_a_chain_rule_that_misses_a_path_is_refused():

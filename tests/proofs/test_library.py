@@ -33,7 +33,12 @@ def test_a_name_alone_tells_the_theorem(library):
 
 
 def test_every_module_is_a_topic():
-    assert {path.stem for path in Path(proofs.__file__).parent.glob("*.py")} == {*proofs.TOPICS, "__init__", "common"}
+    assert {path.stem for path in Path(proofs.__file__).parent.glob("*.py")} == {
+        *proofs.TOPICS,
+        "__init__",
+        "common",
+        "figures",
+    }
 
 
 def test_sympy_writes_every_line_of_the_gradient(monkeypatch):

@@ -30,7 +30,7 @@ def mutants(claim, given):
     yield swapped(claim, relation, make(relation.op, (left, -right))), given
     if relation.op in TURNED and not is_infinite(right):
         yield swapped(claim, relation, make(TURNED[relation.op], relation.args)), given
-    for t in [t for t in nodes if t.op == op.NEG][-1:]:
+    for t in [t for t in nodes if t.op & (op.NEG | op.NOT)][-1:]:
         yield swapped(claim, t, t.args[0]), given
     for t in [t for t in nodes if t.op & (op.NUMBER | op.DECIMAL)][-1:]:
         yield swapped(claim, t, t + ONE), given
