@@ -11,6 +11,7 @@ from symneuron.kernel import polynomial as poly
 from symneuron.kernel.atoms import Atoms
 from symneuron.kernel.defined import conditions
 from symneuron.kernel.linear import Row
+from symneuron.kernel.logic import negation
 from symneuron.kernel.polynomial import Monomial, Poly
 from symneuron.kernel.signs import SIGNS
 from symneuron.terms import Term, op
@@ -19,6 +20,7 @@ from symneuron.terms.clock import check_time
 from symneuron.terms.walk import depends_on, exceeds, fresh, postorder, substitute
 
 _DUMMY = symbol("#k")
+_KEEPS_WHOLE = op.ADD | op.NEG | op.MUL | op.KINKS
 _SHORT = 16  # nodes
 
 
@@ -143,6 +145,16 @@ class Context:
     def _is_whole(self, t: Term) -> bool:
         return t in self.integers or bool(t.op & (op.FLOOR | op.FACTORIAL | op.DELTA))
 
+    def _is_whole_by_form(self, root: Term) -> bool:
+        """The normal forms of min(m, n) and of 2^n hide that they are integers."""
+        for t in postorder(root, closed=op.ALL & ~(_KEEPS_WHOLE | op.POW)):
+            if t.op == op.POW:
+                if not self.at_most(ZERO, t.args[1]):
+                    return False
+            elif not (t.op & _KEEPS_WHOLE or self._is_whole(t) or (t.op == op.NUMBER and t.value.denominator == 1)):
+                return False
+        return True
+
     def at_most(self, a: Term, b: Term) -> bool:
         if is_infinite(a) or is_infinite(b):
             return a is not INFINITY and b is not MINUS_INFINITY
@@ -162,7 +174,7 @@ class Context:
         if s.mask & op.LIMIT:
             return None
         if s.op & op.COMPARISONS:
-            return self._compare(s)
+            return False if negation(s) in self.assumed else self._compare(s)
         match s.op:
             case op.AND | op.OR:
                 decisive, answer = s.op == op.OR, s.op == op.AND
@@ -182,6 +194,8 @@ class Context:
                     inner = Context(s.args[:1], self, brief=True)
                     return inner.absurd or inner.holds(s.args[1]) or None
                 return self.holds(s.args[1]) if truth else True
+            case op.INTEGER if self._is_whole_by_form(s.args[0]):
+                return True
             case op.INTEGER:
                 p = self.atoms.flat(self.normal(s.args[0]))
                 return True if self.is_integer(p) else None if poly.as_constant(p) is None else False

@@ -20,13 +20,14 @@ def residual(goal: Goal) -> Term:
 def kink_to_show(goal: Goal, most: int) -> Term | None:
     """The innermost open case of a short identity with a few kinks. A lecture writes those out, needed or not."""
     claim, context = goal.claim, goal.context
-    if claim.op != op.EQ or claim.mask & (op.BINDERS | op.CASES | op.INFINITY) or exceeds(claim, 30):
+    if context.absurd or claim.op != op.EQ or claim.mask & (op.BINDERS | op.CASES | op.INFINITY) or exceeds(claim, 30):
         return None
     kinks = [t for t in postorder(claim, having=op.KINKS) if t.op & op.KINKS]
     for t in kinks if len(kinks) <= most else ():
         a, b = (*t.args, ZERO)[:2]
-        if context.sign(context.normal(a - b)) & NONZERO == NONZERO and context.is_total(t):
-            return node(op.GT, b, a) if a is ZERO else node(op.GT, a, b)
+        case = node(op.GT, b, a) if a is ZERO else node(op.GT, a, b)
+        if context.sign(context.gap(case)) & NONZERO == NONZERO and context.holds(case) is None and context.is_total(t):
+            return case
     return None
 
 

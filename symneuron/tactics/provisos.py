@@ -81,13 +81,13 @@ def _fewest(goal: Goal, everything: Context, kept: list[Term]) -> list[Term]:
     """Sharpen x >= 0 to x > 0 where the other conditions say so, then drop what the plain ones imply."""
 
     def sharpened(c: Term) -> Term:
-        if c.op & op.COMPARISONS and not conditions(c):
+        if c.op & op.COMPARISONS and goal.context.is_total(c):
             return make(signs.COMPARISON.get(everything.sign(everything.gap(c)) & signs.SIGNS[c.op], c.op), c.args)
         return c
 
     kept = list(dict.fromkeys(map(sharpened, kept)))
     for condition in kept[::-1]:
-        others = [c for c in kept if c is not condition and not c.mask & op.DEFINED and not conditions(c)]
+        others = [c for c in kept if c is not condition and not c.mask & op.DEFINED and goal.context.is_total(c)]
         needs = [*conditions(condition), condition]
         if others and all(_follows(goal.then(goal.claim, *others), need) for need in needs):
             kept.remove(condition)
