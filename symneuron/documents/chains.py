@@ -11,6 +11,8 @@ from symneuron.terms import Term, op
 
 OPERATORS = {"=": op.EQ, ":=": op.EQ, "=:": op.EQ, "≈": op.APPROX, "<": op.LT, ">": op.GT, "≤": op.LE, "≥": op.GE}
 _LATEX = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "←": r"\gets", "→": r"\to", "~": r"\sim"}
+_THOUSANDS = re.compile(r"(?<![\d.,_])(?<![_^]\{)[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,_])(?<![_^]\{)\d+,\d+(?![\d,.])")
 _LIST = re.compile(r"[^(){}\[\]]*, ")
 
 
@@ -48,6 +50,18 @@ def chain(clause: Clause, scope: Scope) -> Chain:
     attempts = [_attempt(side, scope) if side else (None, "") for side in clause.sides]
     problem = next((problem for _, problem in attempts if problem), "")
     return Chain(clause, [term for term, _ in attempts], problem=problem)
+
+
+def with_plain_numbers(side: str, decimal_comma: bool) -> str:
+    """34,848 in English and 0,5 in Italian are numbers, except within brackets, where they may be lists."""
+
+    def plain(match: re.Match[str]) -> str:
+        before = side[: match.start()]
+        if before.count("(") + before.count("[") + before.count("\\{") > before.count(")") + before.count("]"):
+            return match[0]
+        return match[0].replace(",", "." if decimal_comma else "")
+
+    return (_DECIMAL_COMMA if decimal_comma else _THOUSANDS).sub(plain, side) if "," in side else side
 
 
 def other_readings(left: str, right: str, scope: Scope) -> list[tuple[Term, Term]]:

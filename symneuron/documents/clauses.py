@@ -30,8 +30,8 @@ _SPELLINGS = {
 }
 _RELATIONS = {spelling: relation for relation, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _CONNECTIVES = {
-    **dict.fromkeys(r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ => \impliedby".split(), IMPLIES),
-    **dict.fromkeys(r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow ⇔ ⟺ <=>".split(), IMPLIES),
+    **dict.fromkeys([r"\Rightarrow", r"\implies", r"\Longrightarrow", r"\therefore", r"⇒", r"⟹", r"=>", r"\impliedby"], IMPLIES),
+    **dict.fromkeys([r"\Leftrightarrow", r"\iff", r"\Longleftrightarrow", r"\leftrightarrow", r"⇔", r"⟺", r"<=>"], IMPLIES),
     **dict.fromkeys([r"\forall", "∀"], FOR_ALL),
     **dict.fromkeys([r"\exists", "∃", r"\nexists"], " such that "),
     r"\because": " because ",
@@ -42,11 +42,11 @@ _TOKEN = re.compile(
     r"|\\[A-Za-z]+|\\.|&(?:\s*&)*|<=>|[:<>=+*-]=|=[:>]|\d+(?:(?:\.|\{,\}|,)\d+)*|\.\.\.|[^\W\d_]+|\s+|.",
     re.DOTALL,
 )
-_OPENING = {"(", "[", "{", *r"\{ \langle \lbrace \lbrack \lfloor \lceil ⟨".split()}
-_CLOSING = {")", "]", "}", *r"\} \rangle \rbrace \rbrack \rfloor \rceil ⟩".split()}
-_SMALL_SPACES = {"~", *r"\, \; \: \! \> \enspace \thinspace \space".split(), "\\ ", "\\\n"}
+_OPENING = {"(", "[", "{", *[r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"⟨"]}
+_CLOSING = {")", "]", "}", *[r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"⟩"]}
+_SMALL_SPACES = {"~", *[r"\,", r"\;", r"\:", r"\!", r"\>", r"\enspace", r"\thinspace", r"\space"], "\\ ", "\\\n"}
 _WIDE_SPACES = {r"\quad", r"\qquad"}
-_TEXT = set(r"\text \textrm \mbox \textit \textbf \textsf \textnormal \hbox \intertext \mathrm \rm \emph".split())
+_TEXT = set([r"\text", r"\textrm", r"\mbox", r"\textit", r"\textbf", r"\textsf", r"\textnormal", r"\hbox", r"\intertext", r"\mathrm", r"\rm", r"\emph"])
 _OPERATOR = r"(?:[-+*/^_]|\\(?:cdot|times|pm|mp|div|odot|circ|ast|otimes|oplus|cup|cap)\b)"
 _ENDS_OPEN, _STARTS_OPEN = re.compile(rf"{_OPERATOR}\s*\Z"), re.compile(_OPERATOR)
 _LOOSE_WORDS = re.compile(

@@ -18,6 +18,7 @@ from symneuron.verifier import verify
 
 _FRESH_FOR = 10  # sentences, after which the values of an example may have been changed in words
 _SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
+_SHAPES = re.compile(r"[(\[]\s*\d+\s*\\times\s*\d+\s*[)\]]\s*(?:\\cdot|\\times)?\s*[(\[]\s*\d+\s*\\times")
 _GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
 
 
@@ -36,9 +37,17 @@ def judge_computation(link: Link, facts: Sequence[Fact]) -> Finding:
         except SymneuronError:
             continue
     if objection := link.objection(facts) or _objection(link, facts):
-        return link.unknown(f"false as written, but {objection}", facts)
+        return link.excused(objection, facts)
     verdict = verify(link.claim, statements(facts), REFUTATION_SECONDS)
-    return link.refuted(verdict, facts) if verdict.status is Status.REFUTED else link.unknown(verdict.reason, facts)
+    if verdict.status is not Status.REFUTED:
+        return link.unknown(verdict.reason, facts)
+    return link.refuted(_comparison(link, facts), facts, verdict.hints, verdict.counterexample)
+
+
+def _comparison(link: Link, facts: Sequence[Fact]) -> str:
+    sides = [rounding.entries(side, statements(facts)) for side in link.claim.args]
+    left, right = (", ".join(map(rounding.spelt, side)) for side in sides)
+    return f"the left side is {left} and the right side is {right}"
 
 
 def _agreement(link: Link, reading: Reading) -> Finding | None:
@@ -72,6 +81,8 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     elif claim.op == op.APPROX:
         return link.unknown("it does not say how close its sides are", facts)
     slack = rounding.printed_slack(printed, value, other, rough)
+    if [side.op for side in (claim.args[1], *claim.args[0].args)] == [op.NUMBER] * 3 and claim.args[0].op == op.DIV:
+        slack = [max(slack[0], Fraction(1))]  # division of integers
     if not _within(gaps, slack):
         carried = rounding.input_slack(claim, given, link.context.rounded, rough)
         if not _within(gaps, [a + b for a, b in zip(slack, carried, strict=True)]):
@@ -90,17 +101,19 @@ def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
         return False
     values = [fact for fact in facts if fact.kind is Kind.VALUE]
     if not values and link.claim.op not in _SIGNS:
-        return True
+        is_demanded = (around.says("equation", around.lead) or around.says("afresh", around.lead)) and not around.says(
+            "consequence", around.lead
+        )
+        return link.in_chain or not facts or not is_demanded
     if around.says("equation", around.lead, around.tail) or around.says("condition", around.lead, around.tail):
         return False
     if not values:
-        return True
+        return not around.says("equation", *around.nearby(2, 0))
     if link.claim.op in _SIGNS or (link.right is ZERO and not link.left.mask & (op.NUMBER | op.DECIMAL)):
         return False
     latest = max(fact.sentence for fact in values)
-    return (
-        (link.in_chain and link.right is not ZERO) or around.number - latest <= 1 or bool(link.right.mask & op.DECIMAL)
-    )
+    looks_computed = link.claim.op == op.APPROX or any(t.data[1] > 1 for t in nodes(link.right, op.DECIMAL))
+    return (link.in_chain and link.right is not ZERO) or around.number - latest <= 1 or looks_computed
 
 
 def _objection(link: Link, facts: Sequence[Fact]) -> str:
@@ -114,6 +127,10 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     grouped = [match[0] for match in _GROUPED.finditer(text)]
     if any(n.endswith(".000") or (n.endswith("00") and around.language.names != ("en",)) for n in grouped):
         return "a point or a comma in it may separate thousands"
+    if words := around.says("floating", *around.nearby(2, 1)):
+        return f"it may be meant in floating point (“{words}”)"
+    if _SHAPES.search(text):
+        return "its numbers may be the shapes of arrays"
     if link.in_chain and _goes_on_from(link):
         return "it may carry on from its last result, as on a calculator"
     if any(
@@ -126,6 +143,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         any(around.number - f.sentence > _FRESH_FOR or key(f.statement.args[0]) in mentioned for f in values)
         or (link.left, *statements(values)) in link.context.evaluated
         or re.search(r"\d", around.lead)
+        or around.says("afresh", around.lead)
     ):
         return "it may speak of other values"
     return ""

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from symneuron.documents.quantities import COUNTERS, head, key, keys, letter, nodes, parameters, sources
+from symneuron.documents.quantities import COUNTERS, head, is_name, key, keys, letter, parameters, sources
 from symneuron.documents.source import Place
 from symneuron.notation import Scope
 from symneuron.notation.names import FUNCTION_LETTERS
-from symneuron.terms import Term, make, op
-from symneuron.terms.build import node, symbol
-from symneuron.terms.walk import rewrite
+from symneuron.terms import Term, op
+from symneuron.terms.build import node
 
-FORGOTTEN_AFTER = 150  # sentences
+_FORGOTTEN_AFTER = 150  # sentences
 _TRUSTED_FOR = 30
+_MOST_FORMS = 6
 _MOST_CONSTRAINTS = 12
 _MOST_NEEDED = 60  # names that one claim may draw on
 
@@ -48,6 +48,9 @@ class Fact:
 
 @dataclass
 class Context:
+    decimal_comma: bool = False
+    sentence: int = 0
+    section: int = 0
     scope: Scope = field(default_factory=lambda: Scope(words_are_functions=True))
     definitions: dict[str, Fact] = field(default_factory=dict)
     values: dict[str, Fact] = field(default_factory=dict)
@@ -63,19 +66,36 @@ class Context:
     reused: set[str] = field(default_factory=set)  # names that have been defined more than once
     labelled: dict[Term, Term] = field(default_factory=dict)  # names such as K_y, whose subscript is part of them
 
-    def new_section(self, sentence: int) -> None:
-        for name, facts in list(self.conditions.items()):
-            lasting = name not in COUNTERS and sentence - facts[-1].sentence < _TRUSTED_FOR
-            if not lasting and not any(is_shape(fact.statement) for fact in facts):
-                del self.conditions[name]
-        self.values, self.constraints, self.assumptions, self.rounded = {}, [], [], set()
-        self.evaluated = set()
+    def advance(self, sentence: int, section: int) -> None:
+        """Move on to the next sentence, and let go of what has run its course."""
+        if section != self.section:
+            self.values, self.constraints, self.assumptions, self.rounded, self.evaluated = {}, [], [], set(), set()
+            self.conditions = {name: facts for name, facts in self.conditions.items() if self._lasts(name, facts)}
+        self.sentence, self.section = sentence, section
+        if sentence % 20 == 0:
+            oldest = sentence - _FORGOTTEN_AFTER
+            for name in [name for name, fact in (self.definitions | self.values).items() if fact.sentence < oldest]:
+                self.forget(name)
+            self.conditions = {name: facts for name, facts in self.conditions.items() if facts[-1].sentence >= oldest}
+            self.opaque = {name: when for name, when in self.opaque.items() if when >= oldest}
 
-    def forget_before(self, sentence: int) -> None:
-        for name in [name for name, fact in self.definitions.items() if fact.sentence < sentence]:
-            self.forget(name)
-        self.conditions = {name: facts for name, facts in self.conditions.items() if facts[-1].sentence >= sentence}
-        self.opaque = {name: when for name, when in self.opaque.items() if when >= sentence}
+    def _lasts(self, name: str, conditions: list[Fact]) -> bool:
+        is_recent = name not in COUNTERS and self.sentence - conditions[-1].sentence < _TRUSTED_FOR
+        return is_recent or any(is_shape(fact.statement) for fact in conditions)
+
+    def fact(self, kind: Kind, statement: Term, place: Place | None) -> Fact:
+        return Fact(kind, statement, place, self.sentence, self.section)
+
+    def is_definable(self, t: Term) -> bool:
+        """Whether an equation with this on its left defines it. With Q_n and y* defined, Q_{n+1} and h(y*) are uses."""
+        if not is_name(t):
+            return False
+        known = self.definition(key(t))
+        if known and t.op == op.INDEX and any(s.args for s in t.args[1:]):
+            return any(s.args for s in known.statement.args[0].args[1:])
+        if known and t.op == op.APPLY:
+            return not any(self.definition(s.data) and s not in known.statement.args[0].args for s in t.args[1:])
+        return True
 
     def forget(self, name: str) -> None:
         """Drop the definition and the value of a name, and the values computed from them."""
@@ -98,13 +118,13 @@ class Context:
             self.reused.add(own)
             self.doubt([other for other, user in self.definitions.items() if own in user.needs])
             if earlier.section == fact.section and earlier.statement.args[0] is name:
-                fact = replace(fact, alternatives=(*fact.alternatives, earlier.statement.args[1])[:6])
+                fact = replace(fact, alternatives=(*fact.alternatives, earlier.statement.args[1]))
         # z = log(p / (1 - p)) after p = σ(z) turns the dependence round.
         for other in self.reach(fact.needs):
             if other != own and other in self.definitions and own in self.reach([other]):
                 self.forget(other)
         self.forget(own)
-        self.definitions[own] = fact
+        self.definitions[own] = replace(fact, alternatives=fact.alternatives[:_MOST_FORMS])
         self._note_role(name)
 
     def restate(self, name: Term, bodies: list[Term]) -> None:
@@ -113,7 +133,7 @@ class Context:
             forms = dict.fromkeys(
                 body for body in (*bodies, *known.alternatives) if body is not known.statement.args[1]
             )
-            self.definitions[key(name)] = replace(known, alternatives=tuple(forms)[:6])
+            self.definitions[key(name)] = replace(known, alternatives=tuple(forms)[:_MOST_FORMS])
 
     def assign(self, fact: Fact) -> None:
         name = fact.statement.args[0]
@@ -121,9 +141,9 @@ class Context:
         self.values[key(name)] = fact
         self._note_role(name)
 
-    def hide(self, name: Term, sentence: int) -> None:
+    def hide(self, name: Term) -> None:
         self.forget(key(name))
-        self.opaque[key(name)] = sentence
+        self.opaque[key(name)] = self.sentence
 
     def doubt(self, names: Iterable[str]) -> None:
         for name in names:
@@ -135,7 +155,7 @@ class Context:
         """A condition replaces those on the same name from earlier sentences, and its opposite in the same one."""
         name = key(subject)
         kept = [old for old in self.conditions.get(name, ()) if not _is_replaced(old, fact)]
-        self.conditions[name] = [*kept, fact]
+        self.conditions[name] = [*kept, fact][-_MOST_FORMS:]
         if (value := self.values.get(name)) and value.sentence < fact.sentence and not is_shape(fact.statement):
             self.forget_value(name)
         if subject.op == op.SYMBOL:
@@ -153,11 +173,13 @@ class Context:
         elif name.op == op.SYMBOL and own not in FUNCTION_LETTERS:
             self.scope.variables.add(own)
 
-    def is_stale(self, fact: Fact, sentence: int, section: int) -> bool:
+    def is_stale(self, fact: Fact) -> bool:
         """Whether a definition from another section is too old, or its letter too often reused, to refute by."""
-        if fact.kind is not Kind.DEFINITION or fact.section == section:
+        if fact.kind is not Kind.DEFINITION or fact.section == self.section:
             return False
-        return sentence - fact.sentence > _TRUSTED_FOR or key(fact.statement.args[0]) in self.reused
+        return (
+            self.sentence - fact.sentence > _TRUSTED_FOR or fact.doubtful or key(fact.statement.args[0]) in self.reused
+        )
 
     def definition(self, name: str, with_values: bool = False) -> Fact | None:
         tables = (self.values, self.definitions) if with_values else (self.definitions,)

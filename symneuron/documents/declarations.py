@@ -7,6 +7,7 @@ from symneuron.documents.clauses import Clause
 from symneuron.documents.language import Language
 from symneuron.documents.sentences import Sentence, words_of
 from symneuron.errors import SymneuronError
+from symneuron.meaning.names import is_capital
 from symneuron.notation import parse
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO, node
@@ -17,11 +18,13 @@ _NAME = re.compile(r"(?:\\[A-Za-z]+|[\s{}])*[^\W\d_]?[\s}]*")
 _COPULA = r"(?:is|are|be|è|sono|sia|siano|es|son|é|são|est|sont|ist|sind)"
 _JOINING = re.compile(r",?\s*(?:and|e|ed|y|et|und)?")
 _IS = re.compile(rf"{_COPULA}(?: (?:an?|all|both|una?|une|eine?|uma?|entrambi))?\b\s*")
+_SYMMETRIC = re.compile(r"\b(?:s[iy]mm?[eé]tri[cqs])")
 _BEING = re.compile(rf"\b{_COPULA}\b")
 
 
 def declarations(sentence: Sentence, language: Language) -> Iterator[tuple[Term, Clause]]:
     """Each statement, with the mention of its subject."""
+    yield from _symmetries(sentence, language)
     mentions = [k for k, item in enumerate(sentence.items) if isinstance(item, Clause) and not item.relations]
     if not mentions:
         return
@@ -48,6 +51,21 @@ def declarations(sentence: Sentence, language: Language) -> Iterator[tuple[Term,
             if verb := _IS.match(after):
                 yield from _signs(listed, after[verb.end() :], language)
         before = after
+
+
+def _symmetries(sentence: Sentence, language: Language) -> Iterator[tuple[Term, Clause]]:
+    text, items = sentence.text, sentence.items
+    if not _SYMMETRIC.search(text) or language.find("asymmetric", text) or language.find("condition", text):
+        return
+    for k, clause in enumerate(items):
+        if not isinstance(clause, Clause) or clause.relations not in ([], ["∈"]):
+            continue
+        before, after = words_of(items[max(k - 1, 0) : k]), words_of(items[k + 1 : k + 2])
+        verb = _IS.match(after)
+        predicate = after[verb.end() :] if verb else ""
+        if _SYMMETRIC.search(" ".join([*before.split(",")[-1].split()[-3:], *predicate.split()[:2]])):
+            matrices = [name for name in _names(clause) if is_capital(name)]
+            yield from ((node(op.EQ, node(op.TRANSPOSE, name), name), clause) for name in matrices)
 
 
 def _members(mentions: list[Clause], space: str) -> Iterator[tuple[Term, Clause]]:

@@ -20,9 +20,10 @@ from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
 from symneuron.terms.clock import time_limit
+from symneuron.terms.walk import exceeds
 from symneuron.verdict import Status, Verdict
 
-_PATIENCE = 2
+_SMALL = 40  # nodes; a larger claim gets the first round of the search only
 _PROOF_SECONDS = 2.0
 # A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
 REFUTATION_SECONDS = 20.0
@@ -59,15 +60,35 @@ class Link:
     def in_chain(self) -> bool:
         return len(self.clause.relations) > 1 or self.clause.continued
 
+    @cached_property
+    def differentiates(self) -> bool:
+        """Whether its left side is there to be worked out by calculus."""
+        calculus = op.PARTIAL | op.DERIVATIVE | op.INTEGRAL | op.LIMIT
+        return bool(self.left.mask & calculus) or any(t.data for t in nodes(self.left, op.APPLY))
+
+    @cached_property
+    def is_universal(self) -> bool:
+        """Whether the words claim it for all values. "For all i" may as well introduce a constraint."""
+        around = self.around
+        return not self.claim.mask & op.INDEX and bool(around.says("universal", around.before, around.after))
+
+    def open_equation(self) -> Finding:
+        self.is_open = True
+        return self.skipped("an equation or a condition, not an identity")
+
+    def excused(self, objection: str, facts: Sequence[Fact]) -> Finding:
+        self.is_open = bool(self.context.variables(self.claim, with_values=True))
+        return self.unknown(f"not true as it stands, but {objection}", facts)
+
     def skipped(self, reason: str) -> Finding:
         return self._finding(SKIPPED, reason)
 
     def unknown(self, reason: str, facts: Sequence[Fact] = ()) -> Finding:
         return self._finding(UNKNOWN, reason, reading=shown(self.claim), given=self._premises(facts))
 
-    def attempt(self, claim: Term, facts: Sequence[Fact], remark: str = "") -> Finding:
+    def attempt(self, claim: Term, facts: Sequence[Fact], remark: str = "", brisk: bool = False) -> Finding:
         """Try for a proof of a claim that held where it was tried."""
-        verdict = brief_verdict(claim, statements(facts))
+        verdict = brief_verdict(claim, statements(facts), brisk)
         if verdict.status is Status.REFUTED:
             return self.unknown("it fails at some points, but a hypothesis may have been left out", facts)
         if not verdict:
@@ -75,12 +96,11 @@ class Link:
         given = self._premises(facts)
         return self._finding(PROVED, remark, reading=shown(claim), given=given, provided=verdict.provided)
 
-    def refuted(self, verdict: Verdict, facts: Sequence[Fact], hints: Sequence[str] = ()) -> Finding:
-        return self.fault(verdict.reason, facts, hints or verdict.hints, verdict.counterexample or {})
-
-    def fault(self, reason: str, facts: Sequence[Fact], hints: Sequence[str], point: dict[str, Any]) -> Finding:
+    def refuted(
+        self, reason: str, facts: Sequence[Fact], hints: Sequence[str], point: dict[str, Any] | None
+    ) -> Finding:
         details = {"reading": shown(self.claim), "given": self._premises(facts), "hints": tuple(hints)}
-        return self._finding(REFUTED, reason, counterexample=point, **details)
+        return self._finding(REFUTED, reason, counterexample=point or {}, **details)
 
     def objection(self, facts: Sequence[Fact]) -> str:
         """Why the link may not be refuted, whatever its kind, however false it is."""
@@ -89,13 +109,17 @@ class Link:
             return "the language around it is not understood"
         if warning := around.warning():
             return f"it is shown as a mistake or a question (“{warning}”)"
+        if around.is_one_of_several_answers():
+            return "it seems to be one of several answers to choose from"
+        if any(t.mask & op.MATRIX for t in terms) and re.search(r"(?<![_^])(?<![_^]\{)(?:\*|\\ast)", self.text):
+            return "* between arrays may be a convolution, or act entry by entry"
         if arithmetic := around.says("arithmetic", *around.nearby(4, 2)):
             return f"the arithmetic may not be that of the real numbers (“{arithmetic}”)"
         if self.clause.guessed:
             return "it is not clear how its rows belong together"
         if any(t.mask & op.SIGMOID for t in terms) and not around.says("sigmoid", around.topic, self.text):
             return "the text does not say that σ is the sigmoid"
-        if any(self.context.is_stale(fact, around.number, around.sentence.section) for fact in facts):
+        if any(self.context.is_stale(fact) for fact in facts):
             return "a definition that it needs may no longer be in force"
         if self._may_apply_a_function(terms):
             return "a letter before a bracket may be a function"
@@ -125,11 +149,12 @@ class Link:
         return Finding(self.clause.places[self.position + 1], self.text, status, reason, **details)
 
 
-def brief_verdict(claim: Term, given: Sequence[Term]) -> Verdict:
+def brief_verdict(claim: Term, given: Sequence[Term], brisk: bool = False) -> Verdict:
     """`verify` with a smaller allowance of work, since a document has thousands of claims."""
     try:
         with time_limit(_PROOF_SECONDS):
-            outcome = decide(problem(claim, given), _PATIENCE)
+            meaning = problem(claim, given)
+            outcome = decide(meaning, patience=1 if brisk or exceeds(meaning.claim, _SMALL) else 2)
     except (OutOfTime, Unsupported) as error:
         outcome = Outcome(reason=str(error))
     return Verdict(Reading(claim, tuple(given)), outcome)

@@ -2,19 +2,69 @@
 
 import re
 
+from symneuron.documents.chains import Chain, chain, with_plain_numbers
+from symneuron.documents.clauses import Clause
 from symneuron.documents.context import Context
-from symneuron.documents.quantities import COUNTERS, is_name, key, keys, letter, nodes
+from symneuron.documents.quantities import COUNTERS, is_name, key, keys, letter, nodes, subscript_letters
 from symneuron.errors import SymneuronError
 from symneuron.notation import parse
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import symbol
-from symneuron.terms.walk import postorder, rewrite
+from symneuron.terms.build import ONE, PI, ZERO, E, node, symbol
+from symneuron.terms.walk import postorder, rewrite, substitute
 
+_CONSTANTS = {E: "e", PI: "\\pi"}
+_APPLIED = re.compile(r"(\\sigma|σ|E|\\Omega)\s*(?:\\left)?\(([^()+|=^-]*)\)")
+_OVER_A_SET = re.compile(
+    r"\\(sum|prod)\s*(?:\\limits)?\s*_\{\s*(\\?[A-Za-z]+)\s*\\in\b((?:[^{}]|\{[^{}]*\})*)\}(.*)", re.DOTALL
+)
 _GRADIENT = re.compile(r"\\nabla\s*([^_^].*)", re.DOTALL)
+_QUANTITY = re.compile(
+    r"(?:[pqPQE]|\\Pr|\\(?:mathbb|mathrm|text|operatorname)\s*\{\s*(?:[PEV]|Pr|Var|Cov)\s*\}|Var|Cov)"
+    r"(?:_\s*(?:\\?\w+|\{[^{}]*\}))?\s*(?:\\left)?[(\[].{1,200}[)\]]",
+    re.DOTALL,
+)
+_SPACING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\b|\\[,;! ]|\s(?![A-Za-z])|(?<![A-Za-z])\s")
+_LETTERS = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
 _SOMETIMES_COUNTERS = "rscdpq"
 
 
-def note_label(context: Context, name: Term, body: Term) -> None:
+def read_in_context(clause: Clause, context: Context) -> Chain:
+    clause.sides[:] = [with_plain_numbers(side, context.decimal_comma) for side in clause.sides]
+    read = chain(clause, context.scope)
+    if clause.relations and _claims_a_letter(read, context):
+        read = chain(clause, context.scope)
+    sides = [side and with_quantities(side) for side in read.sides]
+    if clause.relations[:1] in (["="], [":="]) and sides[0] and sides[1]:
+        _note_label(context, sides[0], sides[1])
+    # A name on the left may be about to be defined anew.
+    first = sides[0] and (_with_labels if is_name(sides[0]) else as_introduced)(context, sides[0])
+    read.sides = [first, *[side and as_introduced(context, side) for side in sides[1:]]]
+    parts = [read.statement] if read.statement else read.sides
+    clause.unread = any(t is None or t.mask & op.FOREIGN for t in parts) or bool({"→", "~"} & set(clause.relations))
+    for power in (u for side in read.sides if side for u in nodes(side, op.POW)):
+        if power.args[1] in (ZERO, ONE) and is_name(power.args[0]):
+            context.suspects.add(power.args[0])
+    return read
+
+
+def _claims_a_letter(read: Chain, context: Context) -> bool:
+    """Whether the clause gives e, π, σ or E a meaning of its own, which is then entered in the scope."""
+    clause = read.clause
+    first = read.statement.args[0] if read.statement and read.statement.op == op.IN else read.sides[0]
+    if first in _CONSTANTS and not clause.sides[-1].startswith(("2.7", "3.1", "\\lim", "\\sum")):
+        context.scope.variables.add(_CONSTANTS[first])
+        return True
+    body = read.sides[1]
+    applied = _APPLIED.fullmatch(clause.sides[0]) if first and first.op & (op.SIGMOID | op.FOREIGN) else None
+    if not applied or clause.relations[0] not in ("=", ":=") or not body or body.mask & (op.SIGMOID | op.FOREIGN):
+        return False
+    if not any(letter(name) in _LETTERS.findall(applied[2]) for name in keys(body)):
+        return False
+    context.scope.functions.add(applied[1].replace("σ", "\\sigma"))
+    return True
+
+
+def _note_label(context: Context, name: Term, body: Term) -> None:
     """In K_y = K + σ_y² I and in h_θ(x) = θx, the subscript is part of the name that is being defined."""
     entry = name.args[0] if name.op == op.APPLY else name
     if entry.op != op.INDEX or entry.data or [arg.op for arg in entry.args] != [op.SYMBOL, op.SYMBOL]:
@@ -27,7 +77,7 @@ def note_label(context: Context, name: Term, body: Term) -> None:
             context.scope.functions.add(base.data)
 
 
-def with_labels(context: Context, t: Term) -> Term:
+def _with_labels(context: Context, t: Term) -> Term:
     if not context.labelled or not t.mask & op.INDEX:
         return t
     bound = [binder.args[1] for binder in nodes(t, op.RANGED | op.OVER)]
@@ -36,14 +86,32 @@ def with_labels(context: Context, t: Term) -> Term:
     )
 
 
+def with_quantities(t: Term) -> Term:
+    """Probabilities and moments as plain numbers, each named by its text, so that the algebra on them can be checked."""
+    if not t.mask & op.FOREIGN or t.mask & (op.PARTIAL | op.TRANSPOSE | op.INTEGRAL | op.LIMIT | op.NORM):
+        return t
+    bound = list(dict.fromkeys(binder.args[1] for binder in nodes(t, op.RANGED | op.OVER)))
+
+    def rule(u: Term) -> Term:
+        if u.op != op.FOREIGN or not _QUANTITY.fullmatch(u.data) or "\\mathbf" in u.data.partition("(")[0]:
+            return u
+        name = symbol(_SPACING.sub("", u.data.replace("\\mid", "|")))
+        varying = [s for s in bound if s.data in _LETTERS.findall(u.data)]
+        return node(op.INDEX, name, *varying) if varying else name
+
+    return rewrite(t, rule, op.FOREIGN)
+
+
 def as_introduced(context: Context, t: Term) -> Term:
     """After L = ..., both L(w) and L'(w) speak of that L; after f(x, y) = ..., a bare f is f(x, y)."""
-    t = with_labels(context, t)
+    t = _with_labels(context, t)
     applied = [u.args[0] for u in nodes(t, op.APPLY)]
 
     def rule(u: Term) -> Term:
         if u.op == op.FOREIGN:
-            return _gradient(context, u)
+            return _over_a_set(context, u) if u.data.startswith(("\\sum", "\\prod")) else _gradient(context, u)
+        if u.op == op.OVER and u.args[1] not in subscript_letters(u.args[0]) and u.args[1].data not in COUNTERS:
+            return _over_members(u.data, *u.args, u.args[1].data)
         if u.op == op.APPLY:
             return _without_arguments(context, u)
         fact = context.definitions.get(u.data) if u.op == op.SYMBOL and u in bare else None
@@ -52,7 +120,7 @@ def as_introduced(context: Context, t: Term) -> Term:
     lone = postorder(t, having=op.SYMBOL, closed=op.INDEX) if context.definitions else []
     bare = [s for s in lone if s.op == op.SYMBOL and s not in applied and _is_function(context, s)]
     bare = [s for s in bare if not any(u.args[0] is s for u in nodes(t, op.INDEX))]
-    return rewrite(t, rule, op.APPLY | op.FOREIGN | (op.SYMBOL if bare else 0))
+    return rewrite(t, rule, op.APPLY | op.FOREIGN | op.OVER | (op.SYMBOL if bare else 0))
 
 
 def _is_function(context: Context, name: Term) -> bool:
@@ -69,6 +137,24 @@ def _without_arguments(context: Context, t: Term) -> Term:
     if tuple(arguments) != fact.arguments and any(letter(a.data) not in letters for a in arguments):
         return t
     return make(op.PARTIAL, (name, *arguments * t.data[0]), "d") if t.data else name
+
+
+def _over_a_set(context: Context, foreign: Term) -> Term:
+    match = _OVER_A_SET.fullmatch(foreign.data)
+    try:
+        body, variable = (parse(match[k], context.scope) if match else foreign for k in (4, 2))
+    except SymneuronError:
+        return foreign
+    if not match or body.mask & op.FOREIGN or variable.op != op.SYMBOL or variable.data in _LETTERS.findall(match[3]):
+        return foreign
+    return _over_members(op.SUM if match[1] == "sum" else op.PRODUCT, body, variable, "".join(match[3].split()))
+
+
+def _over_members(operator: int, body: Term, variable: Term, domain: str) -> Term:
+    """A sum over the members of a finite set is one over a list of them."""
+    counter, members = symbol(f"k_{{{variable.data}}}"), symbol(f"{{{domain}}}")
+    member = node(op.INDEX, members, counter)
+    return node(operator, substitute(body, {variable: member}), counter, ONE, symbol(f"|{domain}|"))
 
 
 def _gradient(context: Context, foreign: Term) -> Term:

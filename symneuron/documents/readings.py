@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from symneuron.documents.chains import other_readings
 from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.link import Link, shown
-from symneuron.documents.naming import as_introduced
+from symneuron.documents.naming import as_introduced, with_quantities
 from symneuron.documents.quantities import head, keys, nodes
 from symneuron.meaning.names import is_capital
 from symneuron.terms import Term, make, number, op
@@ -14,6 +14,7 @@ from symneuron.terms.build import PI, call, mul, node
 from symneuron.terms.walk import free_symbols, rewrite
 
 _MOST_PRODUCTS = 8
+_MOST_CONSTRAINTS = 3
 
 
 @dataclass(frozen=True)
@@ -37,18 +38,43 @@ def stated_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
         for value in values if len(values) > 1 else ():
             others = [fact for fact in facts if fact.statement.args[0] is not value.statement.args[0]]
             yield Reading(claim, [*others, value], "for a value of the example", stated=True)
-    shapes = [fact for fact in facts if is_shape(fact.statement)]
-    if len(shapes) < len(facts) and not claim.mask & (op.PARTIAL | op.APPLY):
-        yield Reading(claim, shapes, stated=True)
+    yield from bare_readings(link, facts)
     for k, fact in enumerate(facts):
         for body in fact.alternatives:
             other = replace(fact, statement=equation(fact.statement.args[0], body))
             needed = [f for f in context.facts(body) if f not in facts]
             yield Reading(claim, [*facts[:k], other, *facts[k + 1 :], *needed], "by another form of a definition", True)
-    names = context.reach(keys(claim))
-    near = [c for c in context.constraints if c not in facts and all(name in names for name in c.needs)][-4:]
+    near = _constraints(link, facts)
     for chosen in [*[[c] for c in near[::-1]], *([near] if len(near) > 1 else [])]:
         yield Reading(claim, [*facts, *chosen], "from an earlier equation", stated=True)
+
+
+def fuller_premises(link: Link, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
+    """What else a link may rest on besides its slip: a starting value such as v_0 = 0, or a property such as Aᵀ = A."""
+    context = link.context
+    valued = context.facts(link.claim, with_values=True)
+    if any(fact.kind is Kind.VALUE for fact in valued) and context.variables(link.claim, with_values=True):
+        yield valued
+    if properties := [c for c in _constraints(link, facts) if c.statement.mask & (op.TRANSPOSE | op.SUM | op.OVER)]:
+        yield [*facts, *properties]
+
+
+def _constraints(link: Link, facts: Sequence[Fact]) -> list[Fact]:
+    """The latest equations that speak only of what the link does."""
+    names = link.context.reach(keys(link.claim))
+    near = [c for c in link.context.constraints if c not in facts and all(name in names for name in c.needs)]
+    return near[-_MOST_CONSTRAINTS:]
+
+
+def bare_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
+    """With less of what the document has said, since letters are used again for other things."""
+    recent = [fact for fact in facts if fact.section == link.around.sentence.section]
+    choices = [recent]
+    if not link.claim.mask & op.PARTIAL and not link.restates:
+        choices += [[fact for fact in some if is_shape(fact.statement)] for some in (facts, recent)]
+    for k, some in enumerate(choices):
+        if len(some) < len(facts) and some not in choices[:k] and not (link.claim.mask & op.PARTIAL and not some):
+            yield Reading(link.claim, some, stated=True)
 
 
 def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
@@ -65,7 +91,7 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
             claim, facts, lambda t: t.args[0] + t.args[1] if _is_mixed_number(t) else t, "with mixed numbers"
         )
     for left, right in other_readings(link.clause.sides[k], link.clause.sides[k + 1], link.context.scope):
-        other = as_introduced(link.context, node(claim.op, left, right))
+        other = as_introduced(link.context, node(claim.op, with_quantities(left), with_quantities(right)))
         if other is not claim:
             yield Reading(
                 other, link.context.facts(other, any(f.kind is Kind.VALUE for f in facts)), f"as {shown(other)}"

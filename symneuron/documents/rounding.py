@@ -1,6 +1,7 @@
 """Whether two numbers agree, given that the decimals in them are only as precise as they are printed."""
 
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
@@ -9,7 +10,7 @@ from flint import arb, fmpq
 from symneuron.documents.quantities import nodes
 from symneuron.errors import Unsupported
 from symneuron.meaning import formula
-from symneuron.meaning.statements import _last_digit as last_digit
+from symneuron.meaning.statements import last_digit
 from symneuron.refute import Evaluator
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import node
@@ -18,7 +19,7 @@ from symneuron.terms.walk import rewrite
 _MOST_ENTRIES = 400
 _MOST_LOOSE = 30
 _NOISE = Fraction(1, 10**25)
-_ROUGH = Fraction(3, 100)  # what ≈ allows besides the last digit
+_ROUGH = Fraction(3, 100)  # what ≈ allows besides the last digit; a tenth of it, from three digits on
 _FLOAT = Fraction(1, 10**15)  # digits past these come from floating point
 
 
@@ -40,6 +41,13 @@ def _fraction(value: fmpq | arb | bool) -> Fraction:
     if isinstance(value, fmpq) and value.height_bits() < 10_000:
         return Fraction(int(value.p), int(value.q))
     raise Unsupported("its value is too large, or not known closely enough")
+
+
+def spelt(value: Fraction) -> str:
+    if value.denominator == 1 and abs(value) < 10**30:
+        return str(value)
+    digits = Decimal(value.numerator) / value.denominator
+    return f"{digits:.7g}" if Fraction(f"{digits:.7g}") == value else f"≈ {digits:.7g}"
 
 
 def is_exact(left: Sequence[Fraction], right: Sequence[Fraction]) -> bool:
@@ -78,7 +86,9 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
                 unit = Fraction(0)
             elif abs(value) < 2:
                 unit = Fraction(1, 20)
-        slack.append(unit + abs(value) * (_ROUGH if rough else _FLOAT if cell.mask & op.DECIMAL else 0))
+        digits = len(str(abs(value) / unit).rstrip("0")) if unit else 0
+        share = _ROUGH / (10 if digits > 2 else 1) if rough else _FLOAT if cell.mask & op.DECIMAL else 0
+        slack.append(unit + abs(value) * share)
     return slack
 
 

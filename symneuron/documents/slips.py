@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from symneuron.documents.quantities import nodes, subscript_letters
-from symneuron.documents.trials import Trial, Truth
-from symneuron.errors import OutOfTime, SymneuronError
+from symneuron.documents.trials import Truth, truth_of
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, TWO, ZERO, add, call, mul, node
 from symneuron.terms.walk import exceeds, free_symbols, postorder, substitute
 
-_MOST_TRIED = 500
+_WORK = 30_000  # repairs tried, times the size of each
 _MOST_NODES = 80
-_TWINS = [(op.MAX, op.MIN), (op.SIN, op.COS), (op.SUM, op.PRODUCT), (op.ADD, op.MUL), (op.EXP, op.LOG)]
+_TWINS = [(op.MAX, op.MIN), (op.SIN, op.COS), (op.SUM, op.PRODUCT), (op.EXP, op.LOG)]
 _TWIN = {**dict(_TWINS), **{b: a for a, b in _TWINS}}
 _ARRAYS = op.TRANSPOSE | op.NORM | op.HADAMARD | op.MATRIX
 Edit = Callable[[Term], Iterator[Term]]
@@ -23,29 +22,29 @@ Edit = Callable[[Term], Iterator[Term]]
 class Slip:
     repaired: Term
     side: int
-    loosens: bool  # the repair only rescales a side or takes a part away, as an approximation might have
+    loosens: bool  # the repair changes a size, a term or a name, as an approximation might have
     whole: bool  # it changes the sign or the scale of a whole side
 
 
 def find_slip(claim: Term, given: Sequence[Term], strays: Sequence[Term] = ()) -> Slip | None:
     """The first repair found. If some names stand on one side only, `strays`, only their removal is tried."""
     tried = {claim}
-    for slip in islice(_candidates(claim, given, strays), 4 * _MOST_TRIED):
-        if slip.repaired in tried or _is_trivial(slip.repaired) or len(tried) > _MOST_TRIED:
-            continue
-        tried.add(slip.repaired)
-        try:
-            if Trial(slip.repaired, given).truth(6, hasty=True) is Truth.EVERYWHERE:
+    for slip in islice(_candidates(claim, given, strays), _WORK // (10 + len(postorder(claim, *given)))):
+        if slip.repaired not in tried and not _is_trivial(slip.repaired):
+            tried.add(slip.repaired)
+            if truth_of(slip.repaired, given, points=6) is Truth.EVERYWHERE:
                 return slip
-        except OutOfTime:
-            raise
-        except SymneuronError:
-            continue
     return None
 
 
+def repairs(t: Term, given: Sequence[Term]) -> Iterator[Term]:
+    """What an expression may have been before one slip, the likeliest first."""
+    candidates = islice(_candidates(node(op.EQ, ZERO, t), given, ()), _WORK // (100 + len(postorder(t, *given))))
+    return iter(dict.fromkeys(slip.repaired.args[1] for slip in candidates))
+
+
 def _is_trivial(claim: Term) -> bool:
-    left, right = claim.args
+    left, right = (side.args[0] if side.op == op.POW and side.args[1] is ONE else side for side in claim.args)
     return left is right or (left.op == right.op and left.op & (op.ADD | op.MUL) and set(left.args) == set(right.args))
 
 
@@ -73,17 +72,22 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
         if not strays:
             yield changed(k, _negated(side), whole=True)
             yield from (changed(k, scaled, loosens=True, whole=True) for scaled in _scaled(side, names))
-    edits: list[Edit] = [renamed, _dropped]
-    if not strays:
-        edits = [_signs, _numerals, _transposed if has_arrays else _dropped, _dropped, _reordered, renamed]
-        exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
-        edits.append(lambda t: _wrapped(t, exponents, bool(claim.mask & op.KINKS)))
-        edits.append(
-            lambda t: _scaled(t, names) if t.op & (op.SUM | op.MUL | op.DIV | op.SYMBOL | op.INDEX) else iter(())
-        )
-    for edit in edits:
+    exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
+    edits: list[tuple[Edit, bool]] = [
+        (_signs, False),
+        (_transposed if has_arrays else _signs, False),
+        (_numerals, True),
+        (_dropped, True),
+        (_reordered, False),
+        (_regrouped, False),
+        (renamed, True),
+        (lambda t: _wrapped(t, exponents, bool(claim.mask & op.KINKS)), False),
+        (_shifted, True),
+        (lambda t: _scaled(t, names), True),
+    ]
+    for edit, loosens in [(renamed, True), (_dropped, True)] if strays else edits:
         for k in sides:
-            yield from (changed(k, side, loosens=edit is _dropped) for side in _anywhere(claim.args[k], edit))
+            yield from (changed(k, side, loosens) for side in _anywhere(claim.args[k], edit))
 
 
 def _names(claim: Term, given: Sequence[Term]) -> list[Term]:
@@ -120,10 +124,8 @@ def _signs(t: Term) -> Iterator[Term]:
 
 def _numerals(t: Term) -> Iterator[Term]:
     if t.op == op.NUMBER:
-        yield from (
-            number(n) for n in (t.value + 1, t.value - 1, 2 * t.value, t.value / 2, t.value**2) if n > 0 or t is ONE
-        )
-    elif t.op & op.RANGED or t.op == op.POW:
+        yield from (number(n) for n in (t.value + 1, t.value - 1, 2 * t.value, t.value / 2, t.value**2) if n > 0)
+    elif t.op & op.RANGED or (t.op == op.POW and t.args[1].op != op.NUMBER):
         for k in range(2 if t.op & op.RANGED else 1, len(t.args)):
             yield from (
                 make(t.op, (*t.args[:k], end, *t.args[k + 1 :]), t.data) for end in (t.args[k] + 1, t.args[k] - 1)
@@ -135,7 +137,7 @@ def _numerals(t: Term) -> Iterator[Term]:
 
 def _transposed(t: Term) -> Iterator[Term]:
     if t.op & (op.SYMBOL | op.INDEX | op.ADD):
-        yield node(op.TRANSPOSE, t)
+        yield from (node(op.TRANSPOSE, t), t**-ONE)
     elif t.op == op.MUL:
         flipped = [a.args[0] if a.op == op.TRANSPOSE else node(op.TRANSPOSE, a) for a in t.args]
         yield from (mul([*t.args[:k], *flipped[k : k + 2], *t.args[k + 2 :]]) for k in range(len(t.args) - 1))
@@ -161,13 +163,38 @@ def _reordered(t: Term) -> Iterator[Term]:
         yield -t
 
 
+def _regrouped(t: Term) -> Iterator[Term]:
+    """With a bracket put back around two terms: a - 1 - y b was a - (1 - y) b, and w x + b was w (x + b)."""
+    for k in range(len(t.args) - 1) if t.op == op.ADD else ():
+        first, second = (arg.args[0] if arg.op == op.NEG else arg for arg in t.args[k : k + 2])
+        sign = _negated if t.args[k].op == op.NEG else _unchanged
+        join = _negated if t.args[k + 1].op == op.NEG else _unchanged
+        groups = [first + join(second)]
+        if second.op == op.MUL:
+            groups.append(mul([first + join(second.args[0]), *second.args[1:]]))
+        if second.op == op.DIV:
+            groups.append((first + join(second.args[0])) / second.args[1])
+        if first.op & (op.MUL | op.DIV):
+            groups.append(make(first.op, (*first.args[:-1], first.args[-1] + join(second))))
+        yield from (add([*t.args[:k], sign(group), *t.args[k + 2 :]]) for group in groups)
+
+
+def _unchanged(t: Term) -> Term:
+    return t
+
+
 def _wrapped(t: Term, exponents: Sequence[Term], has_cases: bool) -> Iterator[Term]:
     if t.mask & op.SYMBOL and t.op != op.NEG:
-        yield from (t**TWO, ONE + t, ONE - t, t - ONE, ONE / t, node(op.EXP, t))
+        yield from (t**TWO, ONE - t, ONE / t, node(op.EXP, t))
         yield from (t**exponent for exponent in exponents)
         # These would mend a case split by making one case undefined.
         if not has_cases:
             yield from (call("log", t), call("sqrt", t))
+
+
+def _shifted(t: Term) -> Iterator[Term]:
+    if t.mask & op.SYMBOL and t.op != op.NEG:
+        yield from (ONE + t, t - ONE)
 
 
 def _scaled(t: Term, names: Sequence[Term]) -> Iterator[Term]:

@@ -1,6 +1,6 @@
 """The hypotheses that notes leave to their words, such as "symmetric" or "one-hot", as points to try a claim at."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from itertools import combinations
 
 from flint import fmpq
@@ -16,11 +16,11 @@ _MOST_NAMES = 8
 
 
 def _cyclic(denominator: int, *numerators: int) -> Pattern:
-    return lambda at: fmpq(numerators[sum(at) % 3], denominator) if at else None
+    return lambda at: fmpq(numerators[(at[-1] - sum(at[:-1])) % 3], denominator) if at else None
 
 
 def _either(first: int, second: int, shift: int) -> Pattern:
-    return lambda at: fmpq(first if (sum(at) + shift) % 2 else second)
+    return lambda at: fmpq(first if (sum(at) + (at[:1] > at[-1:]) + shift) % 2 else second)
 
 
 def _symmetric(at: tuple[int, ...]) -> fmpq | None:
@@ -37,18 +37,19 @@ def _projection(at: tuple[int, ...]) -> fmpq | None:
 
 # For each cue, the properties that it may stand for. The claim must hold for all patterns of a property.
 _PROPERTIES: dict[str, dict[str, list[Pattern]]] = {
-    "symmetric": {"is symmetric": [_symmetric]},
-    "orthogonal": {"is orthogonal": [_cyclic(3, -1, 2, 2)]},
+    "symmetric": {"symmetric": [_symmetric]},
+    "orthogonal": {"orthogonal": [_cyclic(3, 2, 2, -1)]},
     "normalised": {
-        "sums to one": [_cyclic(6, 1, 2, 3)],
-        "has length one": [_cyclic(7, 2, 3, 6)],
-        "is one-hot": [_cyclic(1, 0, 1, 0), _cyclic(1, 1, 0, 0)],
+        "summing to one": [_cyclic(6, 1, 2, 3)],
+        "of length one": [_cyclic(7, 2, 3, 6)],
+        "one-hot": [_cyclic(1, 0, 1, 0), _cyclic(1, 1, 0, 0)],
     },
-    "binary": {"is 0 or 1": [_either(0, 1, 0), _either(0, 1, 1)], "is ±1": [_either(-1, 1, 0), _either(-1, 1, 1)]},
-    "centred": {"has mean zero": [_cyclic(4, 1, 2, -3)]},
-    "diagonal": {"is diagonal": [_diagonal], "is a projection": [_projection]},
-    "uniform": {"has equal entries": [lambda at: fmpq(1, 3) if at else None]},
+    "binary": {"0 or 1": [_either(0, 1, 0), _either(0, 1, 1)], "±1": [_either(-1, 1, 0), _either(-1, 1, 1)]},
+    "centred": {"of mean zero": [_cyclic(4, 1, 2, -3)]},
+    "diagonal": {"diagonal": [_diagonal], "a projection": [_projection]},
+    "uniform": {"constant": [lambda at: fmpq(1, 3) if at else None]},
 }
+SYMMETRIC = ("symmetric", "diagonal", "uniform")  # their patterns are symmetric matrices
 CUES = (*_PROPERTIES, "special")
 
 
@@ -59,7 +60,7 @@ def special_case(
 
     The `vanishing` names, which only the left side has, may have been given plain values in words.
     """
-    claim = trial.problem.claim
+    claim, shapes = trial.problem.claim, trial.problem.shapes
     moving = [point for t in nodes(claim, op.DERIVATIVE) for point in free_symbols(t.args[2])]
     names = [s for s in free_symbols(claim) if s not in trial.sizes and s not in trial.indices][:_MOST_NAMES]
     groups = [*[(name,) for name in names], *combinations(names, 2), tuple(names)]
@@ -67,7 +68,7 @@ def special_case(
     for group in dict.fromkeys([*[(name,) for name in gone], tuple(gone)] if gone else []):
         for value in (0, 1, -1):
             if _holds(trial, _style(group, _either(value, value, 0))):
-                return group, f"is {value}"
+                return group, f"equal to {value}"
     for cue in cues:
         for description, patterns in _PROPERTIES.get(cue, {}).items():
             for group in groups:
@@ -76,12 +77,13 @@ def special_case(
                 if _holds(trial, *[_style(group, pattern) for pattern in patterns]):
                     return group, description
     if "special" in cues and len(trial.indices) > 1 and _holds(trial, dict.fromkeys(trial.indices, fmpq(2)).get):
-        return tuple(trial.indices), "are equal"
+        return tuple(trial.indices), "equal"
     for a, b in combinations(names, 2):
         if "normalised" in cues and _holds(trial, {a: fmpq(2, 7), b: fmpq(5, 7)}.get):
-            return (a, b), "sum to one"
-        if "special" in cues and _holds(trial, _equal(a, b)):
-            return (a, b), "are equal"
+            return (a, b), "summing to one"
+        is_alike = len(shapes.get(a, ())) == len(shapes.get(b, ()))
+        if "special" in cues and is_alike and _holds(trial, _equal(a, b)):
+            return (a, b), "equal"
     return None
 
 

@@ -47,11 +47,12 @@ class Surroundings:
     def whole(self) -> str:
         return f"{self.before} {FORMULA} {self.after}"
 
-    def nearby(self, before: int, after: int) -> list[str]:
+    def nearby(self, before: int, after: int, with_heading: bool = True) -> list[str]:
         """The sentences around, within the section, with its heading and the lead to its list."""
         around = self._sentences[max(0, self.number - before) : self.number + after + 1]
-        own = [s for s in around if s.section == self.sentence.section]
-        return [s.text for s in (self.sentence.heading, self.sentence.intro, *own) if s]
+        heading = self.sentence.heading
+        own = [s for s in around if s.section == self.sentence.section and s is not heading]
+        return [s.text for s in (heading if with_heading else None, self.sentence.intro, *own) if s]
 
     @cached_property
     def topic(self) -> str:
@@ -67,17 +68,29 @@ class Surroundings:
         if self.after.rstrip(' )"').endswith(("?", "？")) or self.lead.rstrip(" ):").endswith(("?", "？")):
             return "?"
         title = self._sentences[0].text
-        return self.says("mistake", *self.nearby(_WARNING_REACH, 3), title) or self.says(
-            "doubt", f"{self.lead} {FORMULA} {self.tail}"
+        neighbours = self.nearby(1, 2, with_heading=False)
+        return (
+            self.says("mistake", *self.nearby(_WARNING_REACH, 3), title)
+            or self.says("fault", *neighbours)
+            or self.says("doubt", f"{self.lead} {FORMULA} {self.tail}")
         )
+
+    def is_one_of_several_answers(self) -> bool:
+        """Whether it is an item of a list whose other items give its left side other values."""
+        own = self.sentence.items[self._position]
+        siblings = self._sentences[max(0, self.number - 4) : self.number + 5] if self.sentence.intro else []
+        items = [item for s in siblings if s.intro is self.sentence.intro and len(s.text) < 12 for item in s.items]
+        assert isinstance(own, Clause)
+        return any(isinstance(item, Clause) and item is not own and item.sides[0] == own.sides[0] for item in items)
 
     def condition_in_words(self) -> str:
         """A word such as "if" or "when" whose condition is not a formula."""
-        for text in (self.before, self.after):
-            for part in re.split(r"[,;:]", text):
-                found = self.language.find("condition", part)
-                if found and not re.match(rf"[^{FORMULA}]{{0,30}}{FORMULA}", part[found.end() :]):
-                    return found[0].strip()
+        first, *later = re.split(r"[,;:]", self.after)
+        parts = [*re.split(r"[,;:]", self.before), first, *[p for p in later if self.language.starts("condition", p)]]
+        for part in parts:
+            found = self.language.find("condition", part)
+            if found and FORMULA not in part[found.end() : found.end() + 30]:
+                return found[0].strip()
         return ""
 
     def is_step_of_argument(self) -> bool:
@@ -104,7 +117,7 @@ class Surroundings:
                 words, start = words_of(items[start:position]), position + 1
                 is_condition = not {"=", ":=", "≈"} & set(clause.relations)
                 # A condition that leads to a consequence belongs to that.
-                following = words_of(items[position + 1 :]).partition(FORMULA)
+                following = words_of(items[position + 1 : position + 6]).partition(FORMULA)
                 if IMPLIES.strip() in words or self.language.find("consequence", words):
                     return
                 if following[1] and (

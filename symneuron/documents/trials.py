@@ -10,12 +10,13 @@ from typing import Any
 from flint import arb, fmpq
 
 from symneuron.documents.quantities import nodes, subscript_letters
-from symneuron.errors import Unsupported
+from symneuron.errors import OutOfTime, SymneuronError, Unsupported
 from symneuron.kernel import Goal
 from symneuron.meaning import Problem, problem
 from symneuron.refute.failures import NoValue
 from symneuron.refute.judge import Judge
 from symneuron.refute.point import Cell, Point, owner
+from symneuron.refute.repair import SMALL_REPAIR
 from symneuron.refute.sampler import Sampler
 from symneuron.tactics.prover import closing_move
 from symneuron.terms import Term, op
@@ -103,13 +104,16 @@ class Trial:
             return len(values) < 3 or not all(value.overlaps(values[0]) for value in values)
 
     def _points(self, count: int, style: Style | None = None, within: tuple[int, int] | None = None) -> Iterator[Point]:
+        misses = 0
         for k in range(count):
             point = self._sampler.draw(0, {})
             point.source = self._source(k, style, *(within or _RANGES[k % len(_RANGES)]))
             with precision(_BITS):
-                mended = self._sampler.mend(point, turn=k)
+                mended = self._sampler.mend(point, turn=k, work=SMALL_REPAIR)
             if mended:
                 yield point
+            elif (misses := misses + 1) > 1 and misses > k // 2:
+                return
 
     def _source(self, k: int, style: Style | None, low: int, high: int) -> Callable[[Cell], fmpq]:
         generator = random.Random(k)
@@ -127,6 +131,16 @@ class Trial:
             return domain.fit(value)
 
         return draw
+
+
+def truth_of(claim: Term, given: Sequence[Term], points: int = len(_RANGES)) -> Truth:
+    """The outcome of a hasty trial. A claim with no meaning is untried."""
+    try:
+        return Trial(claim, given).truth(points, hasty=True)
+    except OutOfTime:
+        raise
+    except SymneuronError:
+        return Truth.UNTRIED
 
 
 def _in_closed_form(original: Problem) -> Problem:

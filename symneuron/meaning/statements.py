@@ -50,16 +50,16 @@ def membership(frame: Frame, t: Term) -> Term:
     return over_entries(op.FORALL, value, contains)
 
 
-def _last_digit(t: Term) -> fmpq | None:
+def last_digit(t: Term) -> fmpq | None:
     """One unit of the last digit of a literal such as -0.50 or 4.5 × 10^{-5}."""
     if t.op == op.NEG:
-        return _last_digit(t.args[0])
+        return last_digit(t.args[0])
     if t.op == op.DECIMAL:
         return fmpq(1, 10 ** t.data[1])
     if t.op == op.NUMBER and t.value.denominator == 1:
         return fmpq(1)
     if t.op & (op.MUL | op.DOT) and len(t.args) == 2 and t.args[1].op == op.POW and t.args[1].args[0] is number(10):
-        unit, exponent = _last_digit(t.args[0]), folded(t.args[1].args[1])
+        unit, exponent = last_digit(t.args[0]), folded(t.args[1].args[1])
         if unit and exponent.op == op.NUMBER and exponent.value.denominator == 1:
             return unit * fmpq(10) ** int(exponent.value) if abs(exponent.value) <= _LARGEST_EXPONENT else None
     return None
@@ -69,7 +69,7 @@ def approximation(frame: Frame, t: Term) -> Term:
     values = [frame.value(arg) for arg in t.args]
     for rounded, value in zip(t.args[::-1], values[::-1], strict=True):
         listed = rounded.args[0] if rounded.op == op.TRANSPOSE else rounded
-        units = [_last_digit(cell) for cell in (listed.args if listed.op == op.MATRIX else [listed])]
+        units = [last_digit(cell) for cell in (listed.args if listed.op == op.MATRIX else [listed])]
         if all(units):
             if isinstance(values[0], Array) != isinstance(values[1], Array):
                 raise ShapeError(f"cannot compare {' and '.join(map(described, t.args, values))}")

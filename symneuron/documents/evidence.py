@@ -1,0 +1,62 @@
+"""What the form of a link says about whether it is offered as an identity, before any word is looked at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from symneuron.documents.context import Fact, Kind
+from symneuron.documents.link import Link
+from symneuron.documents.quantities import keys, letter, subscript_letters
+from symneuron.documents.trials import Trial
+from symneuron.terms import Term, op
+from symneuron.terms.build import ZERO
+from symneuron.terms.walk import free_symbols
+
+_TRANSCENDENTAL = op.EXP | op.LOG | op.SIGMOID | op.TANH
+_NAMED = _TRANSCENDENTAL | op.CALL | op.RANGED | op.OVER | op.KINKS
+_NOT_VARIABLES = {"I", "1", "0", "\\mathbb{1}", "\\mathbb{I}"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    works_out: bool  # it evaluates a derivative, a sum or a defined name, or is a step in a chain
+    balanced: bool = False  # both sides have the same variables
+    strays: tuple[Term, ...] = ()  # variables of the right side alone
+    vanishing: tuple[str, ...] = ()  # the letters of the left side alone
+
+
+def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | None:
+    """None if it has the form of an equation, a constraint or a condition."""
+    claim = link.claim
+    unfolds = any(fact.kind is Kind.DEFINITION for fact in facts)
+    reached = [link.context.reach(keys(side)) if unfolds else dict.fromkeys(keys(side)) for side in claim.args]
+    left, right = ({k if k[-1].isdigit() else letter(k) for k, fact in names.items() if not fact} for names in reached)
+    defined = [any(names.values()) for names in reached]
+    if not left or not right:
+        return _against_a_number(link, trial.varies(0 if left else 1), any(defined))
+    counters = {s.data for s in (*trial.sizes, *subscript_letters(claim))} | _NOT_VARIABLES
+    if trial.problem.claim.mask & op.DELTA:
+        counters.add("\\delta")
+    vanishing, strays = left - right - counters, right - left - counters
+    has_work = link.in_chain or link.differentiates or any(defined) or link.is_universal or claim.mask & _NAMED
+    if not has_work and not all(side.args for side in claim.args):
+        return None
+    if (strays or vanishing) and claim.op != op.EQ:
+        return None
+    # A new name on the right is most likely being introduced, or has been in words.
+    own = tuple(s for s in free_symbols(link.right) if letter(s.data) in strays)
+    if strays and (vanishing or not link.right.args or len(strays) > 1 or not own):
+        return None
+    balanced = not vanishing and not strays
+    is_step = link.in_chain or link.is_universal or defined[0] or bool(claim.mask & op.RANGED)
+    works_out = link.differentiates or (left == right and is_step)
+    return Evidence(works_out, balanced, own, tuple(map(letter, sorted(vanishing))))
+
+
+def _against_a_number(link: Link, varies: bool, is_defined: bool) -> Evidence | None:
+    """A side that varies may equal a number at some point; one that does not leaves nothing to solve for."""
+    claim = link.claim
+    if not varies:
+        return Evidence(works_out=True) if claim.op == op.EQ else None
+    is_bound = claim.op != op.EQ and (is_defined or claim.mask & _TRANSCENDENTAL)
+    is_law = claim.op == op.EQ and ZERO not in claim.args
+    return Evidence(works_out=False) if link.is_universal and (is_bound or is_law) else None

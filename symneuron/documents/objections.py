@@ -1,0 +1,169 @@
+"""The reasons for which a false link with variables may still be what its author meant."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from symneuron.documents import special_cases
+from symneuron.documents.context import Fact, Kind
+from symneuron.documents.evidence import Evidence
+from symneuron.documents.link import Link, shown, statements
+from symneuron.documents.quantities import keys, letter, nodes, subscript_letters
+from symneuron.documents.trials import Trial, Truth
+from symneuron.meaning.names import is_bold, is_capital
+from symneuron.terms import Term, op
+from symneuron.terms.build import symbol
+from symneuron.terms.walk import exceeds, free_symbols
+
+_DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
+_DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
+_IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
+_ARRAYS = op.TRANSPOSE | op.NORM
+_MOST_DEFINITIONS = 3
+# Nodes. An equation to solve, or a textbook mistake, that is one slip from an identity is no larger than this.
+_SHORT = 16
+
+
+@dataclass(frozen=True)
+class Case:
+    """A link that failed its trial, with all that is known of it."""
+
+    link: Link
+    facts: Sequence[Fact]
+    trial: Trial
+    truth: Truth
+    evidence: Evidence
+
+    @property
+    def definitions(self) -> list[Fact]:
+        return [fact for fact in self.facts if fact.kind is Kind.DEFINITION]
+
+    def objection(self) -> str:
+        """Why it may not be refuted, even if a slip would mend it."""
+        return self.link.objection(self.facts) or self._in_words() or self._in_notation() or self._in_cases()
+
+    def leeway(self) -> str:
+        """Words that would excuse a missing term or factor."""
+        around = self.link.around
+        near = around.says("approximation", *around.nearby(2, 1)) or around.says("loosely", around.before, around.tail)
+        return near or around.condition_in_words()
+
+    def is_plain(self) -> bool:
+        """Whether nothing at all speaks against an identity, so that it needs no slip to explain it."""
+        link, around, context = self.link, self.link.around, self.link.context
+        names = context.reach(keys(link.claim))
+        if link.restates or not self.evidence.works_out or not (self.evidence.balanced or self._is_full_derivative()):
+            return False
+        # Unknown functions, probabilities and estimates obey laws that no formula states.
+        if self.trial.problem.claim.mask & op.APPLY or self._derived() or any(letter(n)[-1] in ")]" for n in names):
+            return False
+        if any(name in context.opaque or any(name in c.needs for c in context.constraints) for name in names):
+            return False
+        if len(self.definitions) > _MOST_DEFINITIONS:
+            return False
+        if any(fact.doubtful or fact.section != around.sentence.section for fact in self.definitions):
+            return False
+        if self.leeway() or around.says("equation", *around.nearby(1, 0)):
+            return False
+        if link.claim.mask & _ARRAYS:
+            return link.left.op == op.PARTIAL and not self._special_case(special_cases.CUES, ())
+        return len(context.variables(link.claim)) == 1 or not around.says("special", around.whole)
+
+    def _is_full_derivative(self) -> bool:
+        """A derivative may lose variables. So does one into which the words have put values, but that leaves traces."""
+        link, around = self.link, self.link.around
+        if link.left.op != op.PARTIAL or self.evidence.strays or link.right.mask & op.DECIMAL:
+            return False
+        has_values = around.says("valued", around.lead, around.tail) or re.search(r"\d", around.whole)
+        return bool(link.right.mask & op.SYMBOL) and not has_values
+
+    def _derived(self) -> list[str]:
+        return [name for name in sorted(self.link.context.variables(self.link.claim)) if _DERIVED.search(name)]
+
+    def _in_words(self) -> str:
+        link, around = self.link, self.link.around
+        is_long = exceeds(link.claim, _SHORT)
+        # No condition makes a step of a calculation, with the same variables after as before, true but for one slip.
+        is_step = self.evidence.balanced and bool(link.right.args) and (link.in_chain or link.differentiates or is_long)
+        if (words := around.condition_in_words()) and (not is_step or link.claim.mask & _ARRAYS):
+            return f"it has a condition in words (“{words}”)"
+        conditions = [
+            c for c in around.others() if c.unread and c.relations and not {"=", ":=", "≈"} & set(c.relations)
+        ]
+        if any(condition.sides[0].partition("_")[0] in link.text for condition in conditions):
+            return "a condition beside it is not understood"
+        words = around.says("equation", around.before, around.tail) or around.says("condition", around.lead)
+        is_last = link.position == len(link.clause.relations) - 1
+        is_worked = is_step or (link.differentiates and link.right.args)
+        if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
+            return f"it may be an equation to solve, or a premise (“{words or '⇒'}”)"
+        is_law = not link.in_chain and not self.definitions and not is_long and not link.claim.mask & op.RANGED
+        if is_law and (words := around.says("negation", around.lead, around.tail)):
+            return f"the sentence may deny it (“{words}”)"
+        return ""
+
+    def _in_notation(self) -> str:
+        link, claim = self.link, self.link.claim
+        free = free_symbols(claim)
+        if any(s in free and s not in subscript_letters(claim, *statements(self.facts)) for s in _IMAGINARY):
+            return "i may be the imaginary unit"
+        barred = free_symbols(*nodes(claim, op.ABS))
+        if any(is_capital(s) or is_bold(s) for s in barred) and not claim.mask & op.INDEX:
+            return "its bars may mean a determinant, a length or a size"
+        if (symbol("d") in free or symbol("\\Delta") in free) and _DIFFERENTIAL.search(link.text):
+            return "it may speak of differentials"
+        if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
+            return "a repeated index may stand for a sum"
+        if (derived := self._derived()) and len(self.definitions) > _MOST_DEFINITIONS:
+            return f"it may rest on what {shown(symbol(letter(derived[0])))} stands for"
+        is_rule = claim.mask & op.PARTIAL and any(t.data for t in nodes(link.right, op.APPLY | op.PARTIAL))
+        applied = [set(nodes(side, op.APPLY)) for side in claim.args]
+        is_algebra = applied[0] and applied[0] == applied[1] and (link.in_chain or exceeds(claim, _SHORT))
+        if self.trial.problem.claim.mask & op.APPLY and not is_rule and not is_algebra:
+            return "it may be a property of a function that is not defined"
+        # Where y is defined and ŷ is not, the author has mixed them up.
+        for name in self._derived() if link.differentiates else ():
+            if (hat := re.fullmatch(r"\\hat\{(.*)\}(.*)", name)) and link.context.definition(hat[1] + hat[2]):
+                return f"{shown(symbol(letter(name)))} may depend on the variable of the derivative"
+        return ""
+
+    def _in_cases(self) -> str:
+        """Whether it holds in a case that the words may have singled out."""
+        link, around = self.link, self.link.around
+        is_declared = any(other.relations for other in around.others()) or around.says("real", around.whole)
+        if link.is_universal and is_declared:
+            return ""
+        if self.truth is Truth.SOMEWHERE and not self._covers_cases():
+            if not link.is_universal:
+                return "it holds for some values, which the text may have meant"
+            # "For all x" may mean all those of which the text has spoken.
+            truths = [self.trial.truth(20, within=ends, hasty=True) for ends in ((0, 1), (1, 9))]
+            if Truth.EVERYWHERE in truths and not link.left.mask & op.APPLY:
+                return "it holds for positive values, which the text may have meant"
+        if link.claim.op != op.EQ and not link.is_universal:
+            return ""
+        near = around.nearby(2, 1)
+        cues = [
+            c for c in special_cases.CUES if around.says(c, *(near if c in ("special", "uniform") else [around.topic]))
+        ]
+        valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
+        return self._special_case(cues, self.evidence.vanishing if valued else ())
+
+    def _covers_cases(self) -> bool:
+        """Nobody would spell out the cases, or write two kinks on one side, to speak of one case only."""
+        link = self.link
+        has_kinks = link.claim.op == op.EQ and any(len(nodes(side, op.KINKS)) > 1 for side in link.claim.args)
+        return bool(link.right.mask & op.CASES) or (has_kinks and not link.around.condition_in_words())
+
+    def _special_case(self, cues: Sequence[str], vanishing: Sequence[str]) -> str:
+        around = self.link.around
+        if around.says("asymmetric", around.topic):
+            cues = [cue for cue in cues if cue not in special_cases.SYMMETRIC]
+        found = special_cases.special_case(self.trial, cues, vanishing)
+        return f"it holds with {' and '.join(map(shown, found[0]))} {found[1]}" if found else ""
+
+
+def _sums_over_repeated_index(side: Term, other: Term) -> bool:
+    alone = [s for s in subscript_letters(side) if s in free_symbols(side) and s not in free_symbols(other)]
+    products = [[subscript_letters(factor) for factor in product.args] for product in nodes(side, op.MUL)]
+    return any(sum(s in letters for letters in product) == 2 for s in alone for product in products)
