@@ -14,10 +14,20 @@ LONGEST_LINE = 400
 
 
 def as_written(conditions: Sequence[Term], reading: Reading) -> tuple[str, ...]:
+    return tuple(map(_spelt, restated(conditions, reading)))
+
+
+def restated(conditions: Sequence[Term], reading: Reading) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(_one(condition, reading) for condition in conditions))
 
 
-def _one(condition: Term, reading: Reading) -> str:
+def _spelt(condition: Term) -> str:
+    if condition.op == op.NE and condition.args[0].op == op.CALL and condition.args[0].data == "det":
+        return f"{plain(condition.args[0].args[0], LONGEST_LINE)} is invertible"
+    return plain(condition, LONGEST_LINE)
+
+
+def _one(condition: Term, reading: Reading) -> Term:
     if condition.op & op.COMPARISONS and condition.args[1] is ZERO and condition.mask & (op.SUM | op.TWO_INDICES):
         for part in _delicate_parts(reading):
             try:
@@ -27,11 +37,9 @@ def _one(condition: Term, reading: Reading) -> str:
                 )
             except SymneuronError:
                 continue
-            if same and condition.op == op.NE and part.op == op.CALL and part.data == "det":
-                return f"{plain(part.args[0], LONGEST_LINE)} is invertible"
             if same:
-                return plain(node(condition.op, part, ZERO), LONGEST_LINE)
-    return plain(condition, LONGEST_LINE)
+                return node(condition.op, part, ZERO)
+    return condition
 
 
 def _delicate_parts(reading: Reading) -> Iterator[Term]:
