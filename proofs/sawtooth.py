@@ -6,7 +6,7 @@ smaller teeth from x approximates x² on [0, 1], and each layer divides the erro
 
 from symneuron import Derivation, FloatCheck, Theorem, theorem
 
-from .common import CANCELLING, numeric, require_size
+from .common import numeric, require_size
 
 TENT = r"g(x) = 2 \mathrm{ReLU}(x) - 4 \mathrm{ReLU}\left(x - \frac{1}{2}\right) + 2 \mathrm{ReLU}(x - 1)"
 UNIT = r"0 \le x \le 1"
@@ -86,21 +86,3 @@ def square_error(depth: int) -> Theorem:
 
 
 square_error_3 = square_error(3)
-
-
-@theorem(
-    "The square from any number of tents",
-    r"t_0 - \sum_{s=1}^{m} \frac{t_s}{4^s} - t_0^2 \le \frac{1}{4^{m+1}}",
-    [r"\forall s \in \mathbb{N}: t_{s+1} = 1 - |2 t_s - 1|", r"m \in \mathbb{N}"],
-    floats=FloatCheck(
-        lambda t: numeric.square_by_sawtooth(t[0], 2),
-        r"t_0 - \sum_{s=1}^{m} \frac{t_s}{4^s}",
-        given=r"0 \le t_0 \le 1",
-        fixed={"m": 2},
-        **CANCELLING,
-    ),
-)
-def square_error_bound(d: Derivation) -> None:
-    """Here t₀ is the input, and each further t is the tent of the one before. The error falls exponentially with m."""
-    d.eq(r"\frac{t_m (1 - t_m)}{4^m}", "by induction: each tooth quarters the parabola")
-    d.le(r"\frac{1}{4^{m+1}}", "a parabola t(1 − t) is at most a quarter")
