@@ -30,7 +30,7 @@ def verify(claim: object, given: Iterable[object] | None = (), timeout: float = 
     reading = Reading(make(op.FOREIGN, (), r"\text{(not read)}"))
     try:
         with time_limit(timeout), rare_collections():
-            reading = read(claim, () if given is None else given)
+            reading = read(claim, () if given is None else given, alone=True)
             outcome = decide(problem(reading.claim, reading.given))
     except OutOfTime:
         outcome = Outcome(reason=f"out of time after {timeout:g} s")

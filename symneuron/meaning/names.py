@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from symneuron.errors import Unsupported
+from symneuron.notation.names import subscripted
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.walk import postorder, rewrite
@@ -48,8 +49,7 @@ def _listed(subscripts: Sequence[Term]) -> str:
 
 
 def flat(name: Term, subscripts: Sequence[Term]) -> Term:
-    text = _listed(subscripts)
-    return symbol(f"{name.data}_{text}" if len(text) == 1 else f"{name.data}_{{{text}}}")
+    return symbol(subscripted(name.data, _listed(subscripts)))
 
 
 def _rewrite_entries(roots: Sequence[Term], rule: Callable[[Term], Term]) -> tuple[Term, ...]:

@@ -24,17 +24,41 @@ from symneuron.meaning.problem import Formula, Problem
 from symneuron.meaning.sizes import Sizes
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, symbol
+from symneuron.terms.build import ONE, node, symbol
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import free_symbols
+from symneuron.terms.term import ARRAY_NAMES
+from symneuron.terms.walk import free_symbols, rewrite
 
 Result = TypeVar("Result")
+_NOTATION = op.SURFACE | op.BINDERS | op.INDEX | op.APPLY | op.INFINITY | ARRAY_NAMES
 
 
 def problem(claim: Term, given: Sequence[Term] = ()) -> Problem:
     """What the claim says under the givens. Raises ShapeError, Unsupported or TooLarge."""
     _require_statement(claim, "claim")
-    return _settle(claim, given, _problem)
+    return _as_it_stands(claim, given) or _settle(claim, given, _problem)
+
+
+def _as_it_stands(claim: Term, given: Sequence[Term]) -> Problem | None:
+    """A claim about plain numbers, with nothing to define or infer, needs no pass over its terms."""
+    if claim.op == op.IMPLIES or claim.mask & _NOTATION & ~op.PARTIAL:
+        return None
+    assumed = conjuncts(given)
+    for t in assumed:
+        if t.mask & _NOTATION or not t.op & op.COMPARISONS or (t.op == op.EQ and t.args[0].op == op.SYMBOL):
+            return None
+    if claim.mask & op.PARTIAL:
+        claim = rewrite(claim, _plain_derivative, having=op.PARTIAL)
+    return None if claim.mask & op.PARTIAL else Problem(claim, tuple(assumed))
+
+
+def _plain_derivative(t: Term) -> Term:
+    """Not of a lone symbol, since dy/dx speaks of a y that depends on x."""
+    if t.op == op.PARTIAL and len(t.args) == 2 and t.data != "hessian":
+        body, x = t.args
+        if x.op == op.SYMBOL and body.op != op.SYMBOL:
+            return node(op.DERIVATIVE, body, x, x)
+    return t
 
 
 def formula(expression: Term, given: Sequence[Term] = ()) -> Formula:

@@ -9,15 +9,18 @@ from functools import lru_cache
 from typing import Any
 
 import sympy
+from sympy import S
 from sympy.core.function import AppliedUndef
+from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symneuron.errors import SymneuronError, TooLarge, Unsupported
-from symneuron.notation.names import upright
+from symneuron.notation.activations import relu, sigmoid
+from symneuron.notation.names import subscripted, upright
 from symneuron.notation.statements import INTEGERS
 from symneuron.notation.sympy_forms import abstracted, decimal, flat, on_entries
-from symneuron.notation.sympy_symbols import assumed, term_for
+from symneuron.notation.sympy_symbols import assumed, numbered, term_for
 from symneuron.notation.tokens import too_deep
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, INFINITY, MINUS_ONE, ONE, PI, TRUE, ZERO, E, call, is_infinite, node, symbol
@@ -30,14 +33,17 @@ _HIGHEST_ORDER = 100
 class Importer:
     """Converts several objects consistently, and gathers what their symbols assume."""
 
-    def __init__(self, beside_text: bool = False) -> None:
+    def __init__(self, beside_text: bool = False, alone: bool = False) -> None:
+        """`alone` says that no other formula will refer to these, so x_1 need not be an entry of a family x."""
         self.names: dict[str, str] = {}
-        self._beside_text = beside_text
+        self._beside_text, self._alone = beside_text, alone
+        self._plans = dict(_PLANS)
         self._done: dict[int, Any] = {}
         self._alive: list[Any] = []  # so that no id is used twice
         self._terms: list[Term] = []
         self._owners: dict[Term, Any] = {}
         self._named: dict[Any, Term] = {}
+        self._has_entries: dict[str, bool] = {}  # by letter: False if it names a family of SymPy's, True if x_1 does
         self._assumed: dict[Term, None] = {}
         self._bound: dict[Term, None] = {}
         self._unconstrained: Any = None  # the last assumptions that said nothing: symbols made alike share them
@@ -62,7 +68,7 @@ class Importer:
 
     def convert(self, root: Any) -> Any:
         self._alive.append(root)
-        done, plans, known = self._done, _PLANS, self._done.get
+        done, plans, known = self._done, self._plans, self._done.get
         stack: list[tuple[Any, Any, Any, list[Any]]] = []
         parent, how, rest = None, None, iter((root,))
         args: list[Any] = []
@@ -70,7 +76,7 @@ class Importer:
             for child in rest:
                 t = known(id(child))
                 if t is None:
-                    is_leaf, plan = plans.get(type(child)) or _plan(child.__class__)
+                    is_leaf, plan = plans.get(type(child)) or plans.setdefault(type(child), _plan(type(child)))
                     if not is_leaf:
                         stack.append((parent, how, rest, args))
                         parent, how, rest, args = child, plan, iter(child._args), []
@@ -97,19 +103,20 @@ class Importer:
         if (t := self._named.get(owner)) is not None:
             return t
         t = term_for(name, self._beside_text)
-        if t.op == op.INDEX and (not is_scalar or self._owners.setdefault(symbol(f"{t.args[0].data}_"), None)):
+        if t.op == op.INDEX and not is_scalar:
+            t = flat(t)
+        elif t.op == op.INDEX and not self._has_entries.setdefault(t.args[0].data, True):
+            t = symbol(flat(t).data + "'")  # a symbol x_1 is no entry of an IndexedBase x
+        elif t.op == op.INDEX and self._alone and not t.data:
             t = flat(t)
         if not self._beside_text and t.data in (("I",) if is_scalar else ("I", r"\delta")):
             t = symbol(upright(t.data.lstrip("\\")))  # neither the identity nor Kronecker's delta
-        while t in self._owners or (not is_scalar and symbol(f"{t.data}_") in self._owners):
+        while t in self._owners or (not is_scalar and self._has_entries.setdefault(t.data, False)):
             t = symbol(flat(t).data + "'")
-        if not is_scalar:
-            self._owners[symbol(f"{t.data}_")] = True  # a symbol x_1 is then no entry of this x
         self._owners[t], self._named[owner] = owner, t
-        if t.op == op.SYMBOL or name[-2:-1] != "_" or name[1:2] != "_":
-            ours = flat(t).data
-            if ours != name and not ours.endswith("'"):
-                self.names[ours] = name
+        ours = flat(t).data
+        if ours != name and not ours.endswith("'"):
+            self.names[ours] = name
         return t
 
     def assume(self, *facts: Term) -> None:
@@ -124,11 +131,24 @@ class Importer:
             self.assume(fact)
 
     def symbol(self, e: Any, _: None) -> Term:
-        t = self.name(e, e.name, is_scalar=True)
+        t = (self._alone and self._numbered(e)) or self.name(e, e.name, is_scalar=True)
         if e._assumptions is not self._unconstrained:
             facts = assumed(t, e._assumptions, e.name)
             self._unconstrained = self._unconstrained if facts else e._assumptions
             self.assume(*facts)
+        return t
+
+    def _numbered(self, e: Any) -> Term | None:
+        """What `name` gives for a symbol such as x_1 that clashes with nothing. Networks have thousands of them."""
+        parts = numbered(e.name)
+        if parts is None or not self._has_entries.setdefault(parts[0], True):
+            return None
+        ours = subscripted(*parts)
+        t = make(op.SYMBOL, (), ours)
+        if self._owners.setdefault(t, e) is not e:
+            return t if self._owners[t] == e else None
+        if ours != e.name:
+            self.names[ours] = e.name
         return t
 
     def index(self, e: Any, _: None) -> Term:
@@ -387,5 +407,13 @@ def _unary(how: Builder | int) -> Builder:
     return build
 
 
-_COMMON = [sympy.Add, sympy.Mul, sympy.Pow, sympy.Symbol, sympy.Integer, sympy.Rational, sympy.exp, sympy.Tuple]
+# Planning asks SymPy about the class, which takes longer than converting a short claim.
+_COMMON = [
+    *map(type, (S.Zero, S.One, S.NegativeOne, S.Half, S(2), S.true)),
+    ExprCondPair,
+    relu,
+    sigmoid,
+    *_LEAVES,
+    *_BRANCHES,
+]
 _PLANS = {cls: _plan(cls) for cls in _COMMON}

@@ -36,6 +36,11 @@ def upright(word: str) -> str:
     return rf"\mathrm{{{word}}}"
 
 
+def subscripted(name: str, subscripts: str) -> str:
+    """The name of one symbol that stands for an entry."""
+    return f"{name}_{subscripts}" if len(subscripts) == 1 else f"{name}_{{{subscripts}}}"
+
+
 def keyword(name: str) -> str:
     """The Python identifier for a symbol's name."""
     text = _ACCENTED.sub(r"\2_\1", name)

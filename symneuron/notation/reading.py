@@ -56,8 +56,11 @@ def readings(text: str, scope: Scope | None = None, most: int = 16) -> list[Term
     return list(found)
 
 
-def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None) -> Reading:
-    """Read a claim and its hypotheses, each a text, a Term or a SymPy object, so that a name means one thing in all."""
+def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alone: bool = False) -> Reading:
+    """Read a claim and its hypotheses, each a text, a Term or a SymPy object, so that a name means one thing in all.
+
+    `alone` says that the result will not be combined with other formulas.
+    """
     items = [claim, *(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
     scope = scope.copy() if scope else Scope()
     assumed: list[Term] = []
@@ -65,7 +68,8 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None) -> R
     if not all(isinstance(item, str | Term) for item in items):
         from symneuron.notation.from_sympy import Importer
 
-        importer = Importer(beside_text=any(isinstance(item, str) for item in items))
+        ours = [item for item in items if isinstance(item, str | Term)]
+        importer = Importer(beside_text=any(isinstance(item, str) for item in ours), alone=alone and not ours)
         items = [item if isinstance(item, str | Term) else importer.term(item) for item in items]
         assumed, names = importer.hypotheses(), importer.names
     texts = {at: Tokens(item, is_given=at > 0) for at, item in enumerate(items) if isinstance(item, str)}

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from symneuron.errors import Unsupported
 from symneuron.notation import numerals
+from symneuron.notation.names import subscripted
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.walk import depends_on, fresh, postorder, rewrite, substitute
@@ -38,7 +39,7 @@ def flat(t: Term) -> Term:
     if t.op == op.SYMBOL:
         return t
     text = ",".join(str(i.value) if i.op == op.NUMBER else str(i.data) for i in t.args[1:])
-    return symbol(f"{t.args[0].data}_{text}" if len(text) == 1 else f"{t.args[0].data}_{{{text}}}")
+    return symbol(subscripted(t.args[0].data, text))
 
 
 def abstracted(body: Term, part: Term) -> tuple[Term, Term]:

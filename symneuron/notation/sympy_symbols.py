@@ -13,26 +13,36 @@ from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ZERO, node, symbol
 
 _LETTER = "|".join([*GREEK, "lamda", "[A-Za-z]"])
-_NUMBERED = re.compile(rf"(?:([A-Za-z][A-Za-z0-9]*)_|({_LETTER}))(0|[1-9][0-9]{{0,17}})")
-_NUMBERED_TWICE = re.compile(r"([A-Za-z][A-Za-z0-9]*)_(0|[1-9][0-9]{0,17})_(0|[1-9][0-9]{0,17})")
+_WORD, _NUMERAL = "[A-Za-z][A-Za-z0-9]*", "(?:0|[1-9][0-9]{0,17})"
+_NUMBERED = re.compile(  # x_1 and x_1_2, x_{1,2}, x1
+    rf"({_WORD})_({_NUMERAL}(?:_{_NUMERAL})*)|([A-Za-z])_\{{({_NUMERAL}(?:,{_NUMERAL})*)\}}|({_LETTER})({_NUMERAL})"
+)
 _DECORATED = re.compile(rf"({_LETTER})_?({'|'.join(ACCENTS)})")
 _SUBSCRIPTED = re.compile(rf"({_LETTER})_([A-Za-z]+)")
 # What is left when a symbol cannot be negative, zero, positive.
 _SIGNS = {(0, 1, 1): op.LT, (1, 0, 1): op.EQ, (1, 1, 0): op.GT, (1, 0, 0): op.GE, (0, 1, 0): op.NE, (0, 0, 1): op.LE}
 
 
+@lru_cache(maxsize=4096)
 def _stem(name: str) -> str:
     if name in GREEK or name.rstrip("_") in ("lamda", "lambda"):
         return f"\\{name}" if name in GREEK else r"\lambda"
     return name if len(name) == 1 else upright(name)
 
 
+def numbered(name: str) -> tuple[str, str] | None:
+    """Our name for the letter, and the list of subscripts, if those are all numerals: ("w", "1,2") for w_1_2."""
+    match = _NUMBERED.fullmatch(name)
+    if match is None:
+        return None
+    last = match.lastindex or 0
+    return _stem(match[last - 1]), match[last].replace("_", ",")
+
+
 def term_for(name: str, has_indices: bool) -> Term:
     """What the name would mean in a text. In SymPy alone, x_i is a symbol that has nothing to do with i."""
-    if numbered := _NUMBERED.fullmatch(name):
-        return make(op.INDEX, (symbol(_stem(numbered[1] or numbered[2])), number(int(numbered[3]))))
-    if twice := _NUMBERED_TWICE.fullmatch(name):
-        return make(op.INDEX, (symbol(_stem(twice[1])), number(int(twice[2])), number(int(twice[3]))))
+    if parts := numbered(name):
+        return make(op.INDEX, (symbol(parts[0]), *[number(int(k)) for k in parts[1].split(",")]))
     return _unnumbered(name, has_indices)
 
 
@@ -40,7 +50,7 @@ def term_for(name: str, has_indices: bool) -> Term:
 def _unnumbered(name: str, has_indices: bool) -> Term:
     if decorated := _DECORATED.fullmatch(name):
         return symbol(rf"\{decorated[2]}{{{_stem(decorated[1])}}}")
-    if re.fullmatch("[A-Za-z][A-Za-z0-9]*|lambda_", name):
+    if (name.isascii() and name.isalnum() and name[0].isalpha()) or name == "lambda_":
         return symbol(_stem(name))
     try:
         read = parse(name, Scope(variables={"e", r"\pi"}))
