@@ -8,8 +8,9 @@ from unittest import mock
 
 import symneuron
 from symneuron.refute import Search
-from tests.soundness.claims import KINDS, ORIGINS, generate
-from tests.soundness.judge import judge
+from tests.soundness.claims import KINDS, ORIGINS, Claim, generate
+from tests.soundness.expressions import eq
+from tests.soundness.judge import Finding, judge
 
 _COLUMNS = ("claims", "proved", "refuted", "unknown", "refused", "unconfirmed", "cvc5", "faults")
 _REPORT_EVERY = 10_000
@@ -23,8 +24,13 @@ def blinded():
 def run(seed, numbers, timeout, verify=symneuron.verify):
     """The number, the claim and the finding, for each claim in turn."""
     for number in numbers:
-        claim = generate(seed, number)
-        yield number, claim, judge(claim, verify, timeout)
+        claim = Claim(eq(0, 0))
+        try:
+            claim = generate(seed, number)
+            finding = judge(claim, verify, timeout)
+        except Exception as error:  # someone must look at it, but a long run goes on
+            finding = Finding("crashed", fault=f"the campaign itself raised {error!r}")
+        yield number, claim, finding
 
 
 def tally(counts, claim, finding):

@@ -50,7 +50,7 @@ class Claim:
 
         def written(e):
             if self.form == "sympy":
-                with suppress(KeyError, TypeError, ValueError):
+                with suppress(Exception):  # SymPy refuses in many ways
                     return printing.to_sympy(e)
             return printing.text(e, printing.PLAIN if self.form == "plain" else printing.LATEX)
 
@@ -75,7 +75,8 @@ def generate(seed, number):
 
 def _restricting(h):
     """With a lone name on its left, an equation would be a definition."""
-    return eq(h.args[0] - h.args[1], 0) if h.op == "eq" and h.args[0].op in ("symbol", "entry", "apply") else h
+    defines = h.op == "eq" and h.args[0].op in ("symbol", "entry", "apply", "sigmoid", "softplus")
+    return eq(h.args[0] - h.args[1], 0) if defines else h
 
 
 def _one_definition_each(premises):

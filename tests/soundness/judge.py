@@ -36,13 +36,10 @@ def judge(claim, verify, timeout):
         return Finding("crashed", fault=f"raised {error!r}")
     if spent > timeout + _GRACE_S:
         return Finding(verdict.status, fault=f"took {spent:.1f} s")
-    try:
-        if verdict.status == "proved":
-            return _check_proof(claim, verdict.conditions)
-        if verdict.status == "refuted":
-            return _check_counterexample(claim, verdict.counterexample)
-    except Exception as error:  # someone must look at it, but a long run goes on
-        return Finding(verdict.status, fault=f"the oracle raised {error!r}")
+    if verdict.status == "proved":
+        return _check_proof(claim, verdict.conditions)
+    if verdict.status == "refuted":
+        return _check_counterexample(claim, verdict.counterexample)
     return Finding("unknown")
 
 

@@ -170,6 +170,6 @@ def factorial(a):
 
 
 def binom(a, b):
-    if a.sign() >= 0 and (b.sign() < 0 or (b - a).sign() > 0):
+    if a.whole() >= 0 and not 0 <= b.whole() <= a.whole():
         return ZERO
     return factorial(a) / (factorial(b) * factorial(a - b))
