@@ -1,5 +1,6 @@
 """The hypotheses that the givens amount to."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -7,7 +8,7 @@ from symneuron.errors import Unsupported
 from symneuron.meaning.algebra import common_shape, scalar
 from symneuron.meaning.arrays import ANY, entrywise, over_entries, shape_of
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import SIZE_LETTERS, Equation, conjuncts, subscript_letters, uses_in
+from symneuron.meaning.givens import INEQUALITIES, SIZE_LETTERS, Equation, conjuncts, subscript_letters, uses_in
 from symneuron.meaning.names import IDENTITIES, indexed, shape_in
 from symneuron.meaning.references import label_count, stored, unfold_entry
 from symneuron.meaning.sizes import is_unknown
@@ -15,7 +16,7 @@ from symneuron.meaning.statements import for_all
 from symneuron.meaning.subscripts import integer
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, TRUE, any_of, is_infinite, node, symbol
+from symneuron.terms.build import FALSE, ONE, TRUE, any_of, is_infinite, node, symbol
 from symneuron.terms.walk import free_symbols, postorder
 
 _PARTIAL = (
@@ -31,6 +32,7 @@ _PARTIAL = (
     | op.INTEGRAL
     | op.INVERSE
 )
+_MARKED = re.compile(r"(.+?)'+|\\d?dot\{(.+)\}")
 _SOMETIMES_SKIPPED = op.CASES | op.IMPLIES | op.RANGED | op.OVER | op.LIMIT | op.INTEGRAL
 
 
@@ -61,6 +63,9 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
     _doubt_lengths(frame)
     _doubt_identities(frame)
     _doubt_positions(frame, claim)
+    _doubt_sides(frame)
+    _refuse_primes(frame)
+    _refuse_inverse_entries(frame)
     stated = conjuncts([*context.types, *found])
     for fact in stated:
         context.implied.pop(fact, None)
@@ -182,6 +187,37 @@ def _doubt_identities(frame: Frame) -> None:
         if len(shape) == 2 and shape[0] is shape[1]:
             entries = node(op.EQ, node(op.INDEX, name, i, j), node(op.DELTA, i, j))
             frame.context.doubts[node(op.FORALL, node(op.FORALL, entries, j, ONE, shape[1]), i, ONE, shape[0])] = None
+
+
+def _doubt_sides(frame: Frame) -> None:
+    """Given T > 0, the limit as T → 0 may be meant from above."""
+    context = frame.context
+    for t in postorder(*context.survey.roots, having=op.LIMIT):
+        if t.op == op.LIMIT and not t.data and not is_infinite(t.args[2]):
+            for c in context.givens.conditions:
+                ends = (c.args[0], *c.args[1].args) if c.op == op.IN else c.args if c.op & INEQUALITIES else ()
+                if t.args[1] in ends and t.args[2] in ends:
+                    context.doubts[FALSE] = None
+
+
+def _refuse_primes(frame: Frame) -> None:
+    """An unexplained y' or ẏ may be the derivative of a y that is defined."""
+    givens = frame.context.givens
+    for s in frame.context.survey.lone:
+        marked = _MARKED.fullmatch(s.data)
+        of_defined = marked and symbol(marked[1] or marked[2]) in givens.defined
+        if of_defined and s not in givens.defined and not givens.is_mentioned(s):
+            raise Unsupported(f"{text(s)} may be a derivative; write it as dy/dx, or define it")
+
+
+def _refuse_inverse_entries(frame: Frame) -> None:
+    """A^{-1}_{ij} is read as 1/A_ij, but of a square matrix it may be an entry of the inverse."""
+    context = frame.context
+    for t in postorder(*context.survey.roots, having=op.POW) if context.survey.entries else ():
+        if t.op == op.POW and t.args[1] is -ONE and t.args[0].op == op.INDEX:
+            declared = context.givens.declared.get(t.args[0].args[0])
+            if declared and len(declared.sizes) == 2 and declared.sizes[0] is declared.sizes[1]:
+                raise Unsupported(f"{text(t)} may be an entry of the inverse; write (A^{{-1}})_{{ij}} or 1/A_{{ij}}")
 
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:

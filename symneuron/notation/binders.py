@@ -9,7 +9,7 @@ from symneuron.notation import dots, numerals, statements, symbols
 from symneuron.notation import vocabulary as known
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, ZERO, all_of, if_else, node, symbol
-from symneuron.terms.walk import depends_on
+from symneuron.terms.walk import depends_on, postorder
 
 if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
@@ -74,7 +74,9 @@ def big_operator(p: Parser) -> Term:
 
 
 def _is_subscript(index: Term, body: Term) -> bool:
-    return bool(body.mask & op.INDEX) and (index.data in "ijklmnct" or "'" in index.data)
+    """The c of min_c Σ (x_i - c)² is no subscript, but a real number."""
+    subscripts = [s for t in postorder(body, having=op.INDEX) if t.op == op.INDEX for s in t.args[1:]]
+    return any(depends_on(s, index) for s in subscripts) and (index.data in "ijklmnct" or "'" in index.data)
 
 
 _Range = tuple[list[Term], Term | None, Term | None, list[Term]]  # indices, low, high, further conditions

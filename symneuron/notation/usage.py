@@ -88,7 +88,7 @@ class Usage:
             # σ(z) = p says something about z; σ(z) = max(0, z) says what σ is.
             listed = set(kinds[2:close]) <= {"name", ","}
             is_builtin = kinds[0] == "function" or values[0] in (r"\sigma", r"\Phi")
-            if listed and (values[2] in values[close:] or not is_builtin):
+            if listed and (not is_builtin or (values[2] in values[close:] and not _is_alternative(tokens))):
                 self.redefined.add(values[0])
 
     def _note_membership(self, tokens: Tokens, at: int, sign: int) -> None:
@@ -99,6 +99,14 @@ class Usage:
         self.declared.update(names if sign == at + 2 * len(names) - 1 else [names[0] + "_"])
         if tokens.kinds[sign + 2] == "^":
             self.arrays.update(names)
+
+
+def _is_alternative(tokens: Tokens) -> bool:
+    """Whether the formula's first statement is only one of several cases, or a premise."""
+    at = 0
+    while tokens.kinds[at] not in ("eof", "or", "implies", "iff"):
+        at = tokens.mates.get(at, at) + 1
+    return tokens.kinds[at] != "eof"
 
 
 def _is_differentiated(tokens: Tokens, at: int) -> bool:
