@@ -13,9 +13,11 @@ from types import ModuleType
 from typing import Any
 
 from symneuron.derivation import Derivation, Erratum, Place, StepError, Theorem
+from symneuron.display import Typeset
 from symneuron.errors import SymneuronError
 
 _LECTURE = "__lecture__"  # the module name under which a user's file runs
+_PROVABLE = Theorem | Erratum | Derivation
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class Topic:
     prose: str
     items: tuple[Theorem | Erratum, ...]
     singled_out: bool = False  # a theorem was asked for by its own name
+    in_library: bool = False
+    contents: tuple[Typeset, ...] = ()  # all that it defines for a lecture: its plots and exercises too
 
 
-def load(names: Sequence[str]) -> list[Topic]:
+def load(names: Sequence[str], *, for_export: bool = False) -> list[Topic]:
     """Topics, theorems and files, in the order named; the whole library if there are no names."""
-    return [_file(name) if _is_path(name) else _named(name) for name in dict.fromkeys(names or _topics())]
+    return [_file(name, for_export) if _is_path(name) else _named(name) for name in dict.fromkeys(names or _topics())]
 
 
 def blame(error: BaseException) -> Place | None:
@@ -51,7 +55,7 @@ def _topics() -> tuple[str, ...]:
 
 
 def _library(topic: str) -> Topic:
-    return _topic(topic, vars(import_module(f"symneuron.proofs.{topic}")))
+    return replace(_topic(topic, vars(import_module(f"symneuron.proofs.{topic}"))), in_library=True)
 
 
 def _named(name: str) -> Topic:
@@ -60,14 +64,14 @@ def _named(name: str) -> Topic:
     prefix, _, last = name.rpartition(".")
     for topic in map(_library, [t for t in _topics() if prefix in ("", t)]):
         if items := tuple(item for item in topic.items if item.name == last):
-            return replace(topic, items=items, singled_out=True)
+            return replace(topic, items=items, singled_out=True, contents=items)
     known = [*_topics(), *(item.name for topic in _topics() for item in _library(topic).items)]
     near = difflib.get_close_matches(last, known, n=3, cutoff=0.7) or [k for k in known if last and last in k][:3]
     repair = f"did you mean {' or '.join(near)}?" if near else f"the topics are {', '.join(_topics())}"
     raise SymneuronError(f"there is no theorem or topic {name!r}; {repair}")
 
 
-def _file(name: str) -> Topic:
+def _file(name: str, for_export: bool) -> Topic:
     path = Path(name)
     try:
         code = compile(path.read_bytes(), name, "exec", dont_inherit=True)
@@ -90,7 +94,7 @@ def _file(name: str) -> Topic:
     except SystemExit as error:
         raise SymneuronError(f"{blame(error)}: the file calls exit() before its theorems can be proved") from error
     topic = _topic(path.stem, namespace)
-    if not topic.items:
+    if not (topic.contents if for_export else topic.items):
         raise SymneuronError(f"{name} has no theorem; write one with @theorem, or keep a Derivation in a variable")
     return topic
 
@@ -114,24 +118,32 @@ def _failed(name: str, failure: StepError) -> Theorem:
 
 def _topic(name: str, namespace: Mapping[str, Any]) -> Topic:
     title, _, prose = (namespace.get("__doc__") or name).strip().partition("\n")
-    return Topic(name, title.removesuffix("."), " ".join(prose.split()), tuple(dict.fromkeys(_items(namespace))))
+    names: dict[Typeset, str] = {}
+    for variable, value in _contents(namespace):
+        names.setdefault(value, variable)
+    items = [_frozen(variable, value) for value, variable in names.items() if isinstance(value, _PROVABLE)]
+    return Topic(name, title.removesuffix("."), " ".join(prose.split()), tuple(items), contents=tuple(names))
 
 
-def _items(namespace: Mapping[str, Any]) -> Iterator[Theorem | Erratum]:
+def _contents(namespace: Mapping[str, Any]) -> Iterator[tuple[str, Typeset]]:
     named: list[tuple[str, Any]] = []
     for name, value in namespace.items():
         many = isinstance(value, list | tuple)
         named += [(f"{name}_{k}", member) for k, member in enumerate(value, 1)] if many else [(name, value)]
     seen = [value.place for _, value in named if isinstance(value, Theorem)]
     for name, value in named:
-        if isinstance(value, Theorem | Erratum) and not _imported(value, namespace):
-            yield value
-        elif isinstance(value, Derivation) and value.whole is value and not any(value.place is p for p in seen):
-            seen.append(value.place)
-            try:
-                yield value.theorem(name)
-            except StepError as failure:
-                yield _failed(name, failure)
+        if isinstance(value, Derivation):
+            if value.whole is value and not any(value.place is place for place in seen):
+                yield name, value
+        elif isinstance(value, Typeset) and not (isinstance(value, Theorem | Erratum) and _imported(value, namespace)):
+            yield name, value
+
+
+def _frozen(name: str, value: Theorem | Erratum | Derivation) -> Theorem | Erratum:
+    try:
+        return value.theorem(name) if isinstance(value, Derivation) else value
+    except StepError as failure:
+        return _failed(name, failure)
 
 
 def _imported(item: Theorem | Erratum, namespace: Mapping[str, Any]) -> bool:

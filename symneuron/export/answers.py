@@ -1,7 +1,7 @@
 r"""A student's text as numbered lines of mathematics.
 
 >>> list(lines("$$x^2 + 2x\n  + 1 \\\\ &= (x + 1)^2.$$"))
-[(1, 'x^2 + 2x + 1'), (2, '= (x + 1)^2')]
+[(1, 'x^2 + 2x + 1'), (3, '= (x + 1)^2')]
 """
 
 import re

@@ -57,7 +57,8 @@ def arranged(block: Display | Chain, width: float) -> list[Lines]:
 
 def _display(block: Display, width: float) -> list[Lines]:
     """As many formulas to a line as fit; one that needs several lines stands by itself."""
-    texts = [f"{formula.tex}," for formula in block.formulas[:-1]] + [block.formulas[-1].tex + block.end]
+    marks = [*[","] * (len(block.formulas) - 1), block.end]
+    texts = [f.tex + mark * (not f.tex.endswith("{cases}")) for f, mark in zip(block.formulas, marks, strict=True)]
     found: list[Lines] = []
     short: list[str] = []
     for text in [*texts, ""]:
@@ -68,10 +69,16 @@ def _display(block: Display, width: float) -> list[Lines]:
             found.append(Lines([Row("", line) for line in _packed(short, width, r" \qquad ")], aligned=False))
             short = []
         if text:
-            first, *rest = broken(text, width - _INDENT)
-            rows = [Row("", first), *(Row("", _indented(line)) for line in rest)]
-            found.append(Lines(rows, aligned=bool(rest)))
+            found.append(_long(text, width))
     return found
+
+
+def _long(tex: str, width: float) -> Lines:
+    first, *rest = broken(tex, width - _INDENT)
+    if rest and rest[0].split()[0] in RELATIONS and (left := size(first).width) < width / 4:
+        right, *rest = broken(tex.removeprefix(first).strip(), width - left - _INDENT)
+        return Lines([Row(first, right), *(Row("", _indented(line, 0)) for line in rest)], aligned=True)
+    return Lines([Row("", first), *(Row("", _indented(line)) for line in rest)], aligned=bool(rest))
 
 
 def _chain(links: Sequence[Link], width: float) -> Lines:
@@ -91,13 +98,14 @@ def _chain(links: Sequence[Link], width: float) -> Lines:
         first, *rest = [whole] if size(whole).width <= room else broken(whole, room - 1)
         indent = r"\quad " if hanging and link.sign else ""
         rows.append(Row("" if hanging else link.left, indent + first, link.reason, step))
-        rows += [Row("", indent + _indented(line), "", step) for line in rest]
+        rows += [Row("", indent + _indented(line, 0), "", step) for line in rest]
     lines = Lines(rows, aligned=True)
     return replace(lines, margin=min(longest, max(width - lines.width - GUTTER, 0.2 * width)))
 
 
-def _indented(line: str) -> str:
-    return rf"\quad {line}" if line.split()[0] in RELATIONS else rf"\qquad {line}"
+def _indented(line: str, quads: int = 1) -> str:
+    """A line that goes on with a sum or a product stands further in than one that starts with a relation."""
+    return ("", r"\quad ", r"\qquad ")[quads + (line.split()[0] not in RELATIONS)] + line
 
 
 def broken(tex: str, width: float) -> list[str]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from operator import attrgetter
 
 from symneuron.export import tex
 from symneuron.export.arranging import Lines, Row, arranged
@@ -12,17 +13,17 @@ from symneuron.export.measure import LINE, RELATIONS, text_width
 from symneuron.export.tex_text import escaped
 from symneuron.export.words import Words
 
-_WIDTH, _HEIGHT = 36.5, 21.0  # ems that a frame offers below a title of one line
-_TITLE_WIDTH = 28.0
-_AROUND_DISPLAY = 1.3
+_WIDTH, _HEIGHT = 36.5, 22.5  # ems that a frame offers below a title of one line
+_TITLE_WIDTH, _TITLE_LINE = 31.0, 1.8
+_AROUND_DISPLAY = 0.7
 _MOST_ROWS = 12  # of a table
 _STYLE = r"""\setbeamertemplate{navigation symbols}{}
 \setbeamertemplate{footline}[frame number]
 \usefonttheme[onlymath]{serif}
 \definecolor{ink}{RGB}{24,72,128}
 \setbeamercolor{structure}{fg=ink}
-\AtBeginDocument{\addtobeamertemplate{frametitle}{}{\vspace{-2pt}}}
-\newcommand{\tightdisplays}{\abovedisplayskip=5pt \belowdisplayskip=5pt \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}"""
+\newcommand{\tightdisplays}{\abovedisplayskip=5pt \belowdisplayskip=5pt
+  \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class _Slice:
 
     def height(self, before: "_Slice | None") -> float:
         if isinstance(self.content, Paragraph):
-            return LINE * math.ceil(tex.width_of(self.content.text) / _WIDTH) + 0.5
+            return LINE * math.ceil(tex.width_of(self.content.text) / _WIDTH) + 0.2
         rows = sum(map(self.content.height_of, self.content.rows))
         return rows + (0 if before and before.whole == self.whole else _AROUND_DISPLAY)
 
@@ -52,7 +53,10 @@ def slides(title: str, blocks: Sequence[Block], words: Words, files: tex.Files) 
                 topic = block.title
                 frames.append(rf"\section{{{escaped(topic)}}}")
             elif isinstance(block, Unit):
-                frames += _frames(words.heading(block), block.statement, block.argument, words)
+                # An exercise is to be read whole.
+                shown = [*block.statement, *block.argument] if block.kind == "exercise" else block.statement
+                clicked = () if block.kind == "exercise" else block.argument
+                frames += _frames(words.heading(block), shown, clicked, words)
             elif isinstance(block, Picture):
                 fitted = r"width=\linewidth,height=0.72\textheight,keepaspectratio"
                 picture = rf"\centering\includegraphics[{fitted}]{{{files(block, 'pdf')}}}"
@@ -72,7 +76,7 @@ def _frame(title: str, body: str, options: str) -> str:
 
 def _frames(title: str, statement: Sequence[Part], argument: Sequence[Part], words: Words) -> Iterator[str]:
     later = f"{title} ({words['continued']})"
-    room = _HEIGHT - 1.8 * (math.ceil(text_width(later) / _TITLE_WIDTH) - 1)
+    room = _HEIGHT - _TITLE_LINE * (math.ceil(text_width(later) / _TITLE_WIDTH) - 1)
     for k, page in enumerate(_pages(list(_slices(statement, argument)), room)):
         options = "[t,shrink]" if _height(page) > room else "[t]"
         yield _frame(later if k else title, "\\tightdisplays\n" + "\n".join(_contents(page)), options)
@@ -87,7 +91,7 @@ def _slices(statement: Sequence[Part], argument: Sequence[Part]) -> Iterator[_Sl
                 yield _Slice(content, k >= len(statement), whole)
                 continue
             # Centred rows can part anywhere; those of a broken formula or of a step cannot.
-            for _, rows in groupby(content.rows, lambda row: row.step if content.aligned else row):  # noqa: B023
+            for _, rows in groupby(content.rows, attrgetter("step" if content.aligned else "right")):
                 yield _Slice(replace(content, rows=list(rows)), k >= len(statement), whole)
 
 
@@ -96,23 +100,44 @@ def _height(page: Sequence[_Slice]) -> float:
 
 
 def _pages(slices: list[_Slice], room: float) -> Iterator[list[_Slice]]:
+    """Frames part before the argument if it then fits on one, else between displays, and only else inside one."""
+    argument = next((k for k, piece in enumerate(slices) if piece.is_step), 0)
+    if argument and _height(slices) > room >= max(_height(slices[:argument]), _height(slices[argument:])):
+        yield from (slices[:argument], slices[argument:])
+        return
     page: list[_Slice] = []
-    for piece in slices:
-        if page and _height([*page, piece]) > room:
-            # Words go with the display that they lead to, and a chain is not left with a single step.
-            cut = len(page) - (page[-1].whole == piece.whole and page[-2:][0].whole != piece.whole)
-            cut -= isinstance(page[cut - 1].content, Paragraph) and isinstance(piece.content, Lines)
-            cut = cut if cut > 0 and _height([*page[cut:], piece]) <= room else len(page)
-            yield page[:cut]
-            page = page[cut:]
-        page.append(piece)
+    for group in _groups(slices):
+        if page and _height(page + group) > room >= _height(group):
+            yield page
+            page = []
+        for piece in group:
+            if page and _height([*page, piece]) > room:
+                yield page
+                # A chain that goes on shows the line that it had reached.
+                last = replace(page[-1], is_step=False)
+                goes_on = piece.is_step and piece.whole == last.whole and _height([last, piece]) <= room
+                page = [last] if goes_on else []
+            page.append(piece)
     yield page
+
+
+def _groups(slices: list[_Slice]) -> Iterator[list[_Slice]]:
+    """Each display, with the words that lead to it."""
+    group: list[_Slice] = []
+    for piece in slices:
+        is_led = group and isinstance(group[-1].content, Paragraph) and isinstance(piece.content, Lines)
+        if group and piece.whole != group[-1].whole and not is_led:
+            yield group
+            group = []
+        group.append(piece)
+    yield group
 
 
 def _contents(page: Sequence[_Slice]) -> Iterator[str]:
     """A paragraph that leads to a chain appears together with its first step."""
-    overlay = 0 if page and page[0].is_step else 1
-    after_words = False
+    # A frame does not open with a bare line of words.
+    overlay = int(any(not piece.is_step and isinstance(piece.content, Lines) for piece in page))
+    after_words = words_wait = False
     for _, group in groupby(page, lambda piece: piece.whole):
         pieces = list(group)
         first = pieces[0]
@@ -124,13 +149,13 @@ def _contents(page: Sequence[_Slice]) -> Iterator[str]:
         else:
             rows: list[Row] = []
             for k, piece in enumerate(pieces):
-                overlay += piece.is_step and not (k == 0 and after_words and overlay > 1)
+                overlay += piece.is_step and not (k == 0 and after_words and words_wait)
                 assert isinstance(piece.content, Lines)
                 rows += [replace(row, step=overlay if piece.is_step else 1) for row in piece.content.rows]
             lines = replace(first.content, rows=rows)
             display = tex.mathematics(lines, _WIDTH, _cell)
             yield display if lines.aligned else _uncovered(rows[0].step, display)
-        after_words = isinstance(first.content, Paragraph)
+        after_words, words_wait = isinstance(first.content, Paragraph), first.is_step
 
 
 def _cell(row: Row, cell: str) -> str:

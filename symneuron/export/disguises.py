@@ -1,4 +1,4 @@
-r"""Whether an answer only restates a line of the question. All these formulas are equal, so it is their form that tells.
+r"""Whether an answer only restates a line of the question. The two are equal, so only their form can tell.
 
 The skeleton of a formula forgets order, grouping, signs, repeated terms and the names of bound variables. It does not
 multiply out, use an identity or work out a derivative: doing one of those is taking a step.
@@ -33,7 +33,7 @@ def restates(answer: Term, shown: Term, solution: Term) -> bool:
     if _skeleton(solution) != _skeleton(shown):
         return True
     parts = _parts(answer)
-    return _distance(parts, _parts(shown)) <= _distance(parts, _parts(solution))
+    return _distance(parts, _parts(shown)) < max(1, _distance(parts, _parts(solution)))
 
 
 def wraps(answer: Term, shown: Term, solution: Term) -> bool:
@@ -50,7 +50,9 @@ def _holds(whole: Term, part: Term) -> bool:
         return part in nodes
     wanted = _entries(part)
     for entries in (_entries(t) for t in nodes if t.op == part.op):
-        if wanted.keys() <= entries.keys() and len({entries[t] / wanted[t] for t in wanted}) == 1:
+        ratio, *others = {entries.get(t, 0) / wanted[t] for t in wanted}
+        # A multiple of a sum holds it, and a higher power holds a product; its root does not.
+        if ratio and not others and (part.op == op.ADD or abs(ratio) >= 1):
             return True
     return False
 
@@ -78,12 +80,21 @@ def _visit(t: Term, args: list[Scaled]) -> Scaled:
         return args[0][0], args[0][1].args[0]
     if t.op == op.ABS:
         return abs(args[0][0]), make(op.ABS, (args[0][1],))
+    if t.op & (op.MAX | op.MIN | op.RELU):
+        return _extreme([*args, (fmpq(0), ONE)] if t.op == op.RELU else args, -1 if t.op == op.MIN else 1)
     parts = [_whole(arg) for arg in args]
-    if t.op & (op.MAX | op.MIN | op.HADAMARD | op.DELTA):
+    if t.op & (op.HADAMARD | op.DELTA):
         parts.sort(key=id)
     if t.op == op.CALL and t.data in _SPELLINGS:
         return fmpq(1), make(_SPELLINGS[t.data], tuple(parts))
     return fmpq(1), make(t.op, tuple(parts), None if t.op & (op.PARTIAL | op.RANGED) else t.data)
+
+
+def _extreme(args: list[Scaled], sign: int) -> Scaled:
+    """A minimum is minus the maximum of the negatives."""
+    signed = [_whole((sign * scale, t)) for scale, t in args]
+    members = {member for t in signed for member in (t.args if t.op == op.MAX else (t,))}
+    return args[0] if len(members) == 1 else (fmpq(sign), make(op.MAX, tuple(sorted(members, key=id))))
 
 
 def _whole(scaled: Scaled) -> Term:
@@ -116,6 +127,8 @@ def _product(powers: Iterable[tuple[Scaled, fmpq]]) -> Scaled:
     coefficient, total = fmpq(1), dict[Term, fmpq]()
     for (scale, base), exponent in powers:
         is_small = abs(exponent) <= _LARGEST_POWER and scale.height_bits() <= _LARGEST_POWER**2
+        if base.op == op.ABS and (exponent / 2).q == 1:
+            base = base.args[0]
         if exponent.q == 1 and is_small and (scale or exponent > 0):
             coefficient *= scale ** int(exponent.p)
         else:

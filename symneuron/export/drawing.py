@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 FONT: dict[str, Any] = {"size": 12, "math_fontfamily": "cm"}
-_METADATA: dict[str, dict[str, None]] = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Producer": None}}
+_METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None, "Producer": None}}
 
 
 class Drawing(Material):
@@ -48,9 +48,17 @@ class Drawing(Material):
     def blocks(self, words: Words) -> Sequence[Block]:
         def image(kind: str) -> bytes:
             self.figure(words.language).savefig(file := io.BytesIO(), format=kind, dpi=160, metadata=_METADATA[kind])
-            return file.getvalue()
+            return _with_palette(file) if kind == "png" else file.getvalue()
 
         return [Picture(self.caption(words), image)]
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
+    """A plot has few colours, so this makes it a third of the size."""
+    from PIL import Image  # matplotlib depends on it
+
+    Image.open(png).convert("RGB").quantize(255, Image.Quantize.FASTOCTREE).save(file := io.BytesIO(), format="png")
+    return file.getvalue()
 
 
 def label(term: Term) -> str:

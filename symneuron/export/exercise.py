@@ -25,7 +25,7 @@ def open_steps(proof: Proof) -> list[int]:
 
 
 class Exercise(Material):
-    r"""A theorem or a derivation with the right sides of some steps hidden. Steps count from 1; the default is the last.
+    r"""A theorem or derivation with the right sides of some steps hidden: by default the last. Steps count from 1.
 
     >>> exercise = Exercise(Derivation(r"\frac{d}{dx} (x + 1)^2").eq("2(x + 1)"))
     >>> [exercise.grade(answer).status.value for answer in ("2 + 2x", "2x", r"\frac{d}{dx} (1 + x)^2")]
@@ -62,9 +62,7 @@ class Exercise(Material):
         hidden = [self._steps[k - 1][0] for k in self.blanks]
         proof = self._in_lines
         prose = passages.Prose(words)
-        prose.hypotheses(proof.given)
-        if proof.conditions:
-            prose.formulas(words["suppose"], proof.conditions)
+        prose.setting(proof)
         # The claim is worth stating if the chain does not spell it, unless it would give an answer away.
         if proof.closing is not None and not any(line.right in postorder(proof.claim) for line in hidden):
             prose.claim(words["fill_in_to_show"], proof.claim)
@@ -106,8 +104,8 @@ class Exercise(Material):
                 earlier += [other.left] * (not other.continues) + [other.right] * (k not in self.blanks)
             elif other.relation and k > step and k not in self.blanks and cases[: len(within)] == within:
                 later.append(other.right)
-        after = next((other for other, cases in self._steps[step:][:1] if other.continues and cases == within), None)
-        return Question(context, line, after and after.statement, earlier, later)
+        after = [other.statement for other, cases in self._steps[step:][:1] if other.continues and cases == within]
+        return Question(context, line, after[0] if after else None, earlier, later)
 
 
 @dataclass(frozen=True)

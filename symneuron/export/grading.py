@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,6 +16,7 @@ from symneuron.derivation.rewriting import definitions, unfold_all
 from symneuron.errors import NotationError, OutOfTime, ShapeError, SymneuronError, TooLarge
 from symneuron.export import answers
 from symneuron.export.disguises import restates, wraps
+from symneuron.export.numbers import places_of
 from symneuron.export.words import Words
 from symneuron.meaning import problem
 from symneuron.notation import Scope, learn, plain, read
@@ -30,6 +32,7 @@ _QUOTED = 200  # characters of a formula in the feedback
 # What a step may be asking to work out. An answer may keep a kind only if the solution does.
 _TASKS = (op.PARTIAL | op.DERIVATIVE, op.LIMIT, op.INTEGRAL)
 _SUMS = op.SUM | op.PRODUCT | op.OVER
+_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}")
 
 
 class Mark(StrEnum):
@@ -114,15 +117,10 @@ def _primed(term: Term) -> set[Term]:
     return {t.args[0] for t in postorder(term, having=op.APPLY) if t.op == op.APPLY and t.data}
 
 
-def _places(t: Term) -> int | None:
-    size = t.args[0] if t.op == op.NEG else t
-    return int(size.data[1]) if size.op == op.DECIMAL else 0 if size.op == op.NUMBER else None
-
-
 class _Marking:
     def __init__(self, question: Question, words: Words) -> None:
         self.question, self.words, self.number = question, words, 1
-        self.asked = question.line.statement.op
+        self.asked, self.answer, self.is_one_link = question.line.statement.op, question.line.left, True
 
     def result(self, mark: Mark, key: str, *details: object, point: dict[str, Any] | None = None) -> Grade:
         return Grade(mark, self.words[key].format(self.number, *details), self.number, point)
@@ -132,41 +130,54 @@ class _Marking:
             raise TooLarge(f"an answer may have {LONGEST_ANSWER:,} characters, in {MOST_LINES} lines")
         if not lines:
             return Grade(Mark.UNREADABLE, self.words["empty"])
-        doubt, answer = None, self.question.line.left
-        for link, answer in self._links(lines):
-            # A lone step from the question is what the conclusion checks, and more cheaply.
-            is_last = len(lines) == 1 and link is node(self.asked, self.question.line.left, answer)
-            fault = None if link is None or (is_last and not self._is_chain) else self._fault(link)
+        doubt, start = None, self.question.line.left
+        for link in self._links(lines):
+            # One step from the question is what the conclusion checks, and more cheaply.
+            is_all = len(lines) == 1 and link is node(self.asked, start, self.answer) and self.is_one_link
+            fault = None if is_all else self._fault(link)
             if fault is not None and fault.status is Mark.WRONG:
                 return fault
             doubt = fault if doubt is None else doubt
-        grade = self._conclusion(answer)
+        grade = self._conclusion(self.answer)
         return grade if doubt is None or grade.status is Mark.WRONG else doubt
 
-    def _links(self, lines: Sequence[tuple[int, str]]) -> Iterator[tuple[Term | None, Term]]:
-        """Each thing that the student asserts, with the expression reached. `u = ...` names a part, for later lines."""
-        question, names = self.question, dict[Term, Term]()
-        current, relation = question.line.left, self.asked
+    def _links(self, lines: Sequence[tuple[int, str]]) -> Iterator[Term]:
+        """Each thing that the student asserts, keeping `answer` up to date. `u = ...` names a part for later lines."""
+        start, names = self.question.line.left, dict[Term, Term]()
+        current, relation, was_exact = start, self.asked, True
         for self.number, text in lines:
             goes_on = answers.goes_on(text)
-            said = read(f"0 {text}" if goes_on else text, (), question.scope).claim
-            links = said.args if said.op == op.AND and said.data == "chain" else (said,)
-            self._is_chain = len(links) > 1
+            links = self._read(f"0 {text}" if goes_on else text)
+            self.is_one_link = len(links) == 1
             for k, link in enumerate(links):
-                if not link.op & op.STATEMENTS:
-                    link = node(relation, current, link)
-                elif link.op not in SIGNS and link.op != op.DEFINE:
-                    raise NotationError("write a formula, or a chain of =, ≤ or ≈", text, 1)
+                link = link if link.op & op.STATEMENTS else node(relation, current, link)
                 left, right = (substitute(side, names) for side in link.args)
-                left = current if goes_on and k == 0 else left
-                if link.op & (op.EQ | op.DEFINE) and self._is_new(left, right):
-                    names[left] = right
-                    yield None, right
+                left, sign = current if goes_on and k == 0 else left, op.EQ if link.op == op.DEFINE else link.op
+                if sign == op.EQ and self._is_new(left, right):
+                    names[left] = self.answer = right
                     continue
-                # Students write = before a rounded figure.
-                is_rounded = self.asked == op.APPROX and link.op == op.EQ and _places(right)
-                yield node(op.APPROX if is_rounded else op.EQ if link.op == op.DEFINE else link.op, left, right), right
-                current, relation = right, op.EQ
+                if sign == op.EQ and right is start and len(lines) == len(links) == 1:
+                    left, right = right, left
+                if sign == op.EQ and self.asked == op.APPROX and places_of(right):
+                    sign = op.APPROX  # students write = before a rounded figure
+                # Where an equal expression is asked for, a bound or a rounded figure after it is an extra.
+                is_exact = sign == op.EQ or self.asked != op.EQ
+                self.answer = right if is_exact else left if was_exact else self.answer
+                current, relation, was_exact = right, op.EQ, is_exact
+                yield node(sign, left, right)
+
+    def _read(self, text: str) -> tuple[Term, ...]:
+        """An expression, or the links of a chain."""
+        said = read(text, (), self.question.scope).claim
+        links = said.args if said.op == op.AND and said.data == "chain" else (said,)
+        if any(link.op & op.STATEMENTS and link.op not in (*SIGNS, op.DEFINE) for link in links):
+            raise NotationError("write a formula, or a chain of =, ≤ or ≈", text, 1)
+        # A word would be read as a product of new letters, and so be found wrong.
+        strangers = {s.data for s in free_symbols(said) if s not in self.question.symbols}
+        for word in _WORD.finditer(text) if len(strangers) > 1 else ():
+            if len(strangers.intersection(word[0])) > 1:
+                raise NotationError(f"“{word[0]}” is a word; write only formulas", text, word.start() + 1)
+        return links
 
     def _is_new(self, name: Term, value: Term) -> bool:
         return name.op == op.SYMBOL and name not in self.question.symbols and name not in free_symbols(value)
@@ -176,13 +187,13 @@ class _Marking:
         if answer is line.right:
             return Grade(Mark.RIGHT, self.words["right"])
         step = node(self.asked, line.left, answer)
-        if self.asked == op.APPROX and (wanted := _places(line.right)) is not None:
-            places = _places(answer)
+        if self.asked == op.APPROX and (wanted := places_of(line.right)) is not None:
+            places = places_of(answer)
             if (fault := self._fault(step if places is not None else node(op.APPROX, answer, line.right))) is not None:
                 return fault
             if places is None or places < wanted:
                 return Grade(Mark.INCOMPLETE, self.words["more_places"].format(wanted), self.number)
-        elif (fault := self._fault(node(op.EQ, line.right, answer), step)) is not None:
+        elif (fault := self._difference(answer)) is not None:
             # It is not the solution. Another bound will do if it holds, and leads on to the next line.
             if self.asked != op.EQ or fault.status is Mark.UNDECIDED:
                 fault = self._fault(step)
@@ -193,6 +204,13 @@ class _Marking:
         lack = question.shortfall(answer)
         return self._incomplete(lack) if lack else Grade(Mark.RIGHT, self.words["right"])
 
+    def _difference(self, answer: Term) -> Grade | None:
+        line = self.question.line
+        try:
+            return self._fault(node(op.EQ, line.right, answer))
+        except ShapeError:  # its message would quote the solution
+            return self._fault(node(op.EQ, line.left, answer))
+
     def _leads_on(self, answer: Term) -> bool:
         after = self.question.after
         return after is not None and self._fault(node(after.op, answer, after.args[1])) is None
@@ -200,20 +218,22 @@ class _Marking:
     def _incomplete(self, key: str) -> Grade:
         return Grade(Mark.INCOMPLETE, self.words[key], self.number)
 
-    def _fault(self, link: Term, shown: Term | None = None) -> Grade | None:
-        """None if the link holds wherever the question has a value. Feedback quotes `shown`, to keep the solution back."""
+    def _fault(self, link: Term) -> Grade | None:
+        """None if the link holds wherever the question has a value."""
         try:
             self.question.context.check(link, (), "it", self.question.line.place)
         except StepError as failure:
             verdict, answer = failure.verdict, plain(link.args[1], _QUOTED)
+            # The left side may be the solution, of this blank or of the one before.
+            is_ours = link.args[0] in self.question.line.statement.args
+            quoted = f"… {SIGNS[link.op]} {answer}" if is_ours else plain(link, _QUOTED)
             if verdict is not None and verdict.status is Status.REFUTED:
                 # If the claim that fell is not the link, it is a condition for the link to have a value.
                 is_link = link in postorder(verdict.claim)
-                quoted = plain(shown or link, _QUOTED) if is_link else answer
-                return self._wrong("wrong" if is_link else "no_value", quoted, verdict.counterexample)
+                return self._wrong(*(("wrong", quoted) if is_link else ("no_value", answer)), verdict.counterexample)
             if (point := self._point_without_value(link)) is not None:
                 return self._wrong("no_value", answer, point)
-            return self.result(Mark.UNDECIDED, "undecided", plain(shown or link, _QUOTED))
+            return self.result(Mark.UNDECIDED, "undecided", quoted)
         return None
 
     def _wrong(self, key: str, quoted: str, point: dict[str, Any] | None) -> Grade:

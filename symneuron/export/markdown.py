@@ -19,9 +19,11 @@ _WIDTH = 42.0
 _COMMANDS = {r"\\": r"\cr", r"\{": r"\lbrace", r"\}": r"\rbrace", r"\|": r"\Vert", r"\,": r"\thinspace", "*": r"\ast"}
 _COMMANDS |= {r"\;": "", "|": r"\vert"}
 _FRAGILE = re.compile(r"(\\[\\{}|,;]|[*|]) ?")
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#&$|~@^]|^[-+=%:(]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=^\d{3})[.)]|(?<=^\d{4})[.)]")
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#&$|~@^]")
+# What opens a list, a rule, or one of MyST's comments, fences and targets: the last character of each match is escaped.
+_BLOCK_START = re.compile(r"^(?:[-+=%:]|\d+[.)](?= |$)|\(.*\)=$)")
 # \[ and \\ open formulas in some readers, and Jupyter pairs up even escaped dollars unless a tag stands between them.
-_ESCAPES = {"[": "&#91;", "]": "&#93;", "\\": "&#92;", "(": "&#40;", "<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_ESCAPES = {"[": "&#91;", "]": "&#93;", "\\": "&#92;", "<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _ESCAPES |= {"$": r"<span>\$</span>"}
 _SAFE_IN_TEXT = re.compile(r"[^\\`*_{}\[\]<>#&$|~^%]*")
 
@@ -42,7 +44,7 @@ def formula(tex: str) -> str:
 
 
 def inline(text: Text) -> str:
-    return "".join(map(_inline, text)).strip()
+    return _BLOCK_START.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", "".join(map(_inline, text)).strip())
 
 
 def _inline(piece: str | Math | Lead) -> str:
@@ -80,7 +82,7 @@ def _block(block: Block, words: Words, files: Files, level: int) -> Iterator[str
 
 def _display(lines: Lines) -> Iterator[str]:
     r"""Readers disagree about special characters in \text, so such a reason goes below, as does a long one."""
-    rows, notes = [], []
+    rows, notes = list[str](), list[str]()
     for row in lines.rows:
         reason = " ".join(row.reason.split())
         if lines.lines_of(reason) > 2 or not _SAFE_IN_TEXT.fullmatch(reason):

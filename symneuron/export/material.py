@@ -9,6 +9,7 @@ from symneuron.errors import SymneuronError
 from symneuron.export import passages
 from symneuron.export.blocks import Block, Heading, Paragraph
 from symneuron.export.words import Words
+from symneuron.export.worked import WorkedExample
 from symneuron.verdict import Verdict
 
 
@@ -46,7 +47,7 @@ def blocks_of(item: object, words: Words) -> Sequence[Block]:
         case Erratum():
             return [passages.erratum(item, words)]
         case Derivation():
-            return [passages.derivation(item, words)]
+            return [passages.derivation(item, "example" if isinstance(item, WorkedExample) else "derivation", words)]
         case Verdict():
             return [passages.verdict(item, words)]
     raise SymneuronError(

@@ -12,15 +12,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symneuron.errors import TooLarge
+from symneuron.notation.names import ACCENTS
 
 TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
-RELATIONS = frozenset(r"= < > \leq \geq \neq \approx \in \notin \to \implies \iff".split())
+RELATIONS = frozenset([*"=<>", r"\leq", r"\geq", r"\neq", r"\approx", r"\in", r"\notin", r"\to", r"\implies", r"\iff"])
 LINE = 1.2  # the height of a line of text
 _LETTER = 0.5  # the mean width of a character of text
 _SCRIPT = 0.78
 _DEEPEST = 100  # TeX itself gives up at 255 groups
 
-_OPERATORS = frozenset(r"+ - \times \odot \land \lor \cdot".split())
+_OPERATORS = frozenset([*"+-", r"\times", r"\odot", r"\land", r"\lor", r"\cdot"])
 _WIDTHS = {
     **dict.fromkeys("()[]", 0.39),
     **dict.fromkeys("ijlt", 0.38),
@@ -34,8 +35,7 @@ _WIDTHS = {
     **dict.fromkeys((r"\arctan", r"\arcsin", r"\arccos"), 2.9),
 }
 _WRAPPERS = frozenset(
-    rf"\{name}"
-    for name in "mathrm mathbf mathbb mathcal operatorname text hat bar tilde dot ddot check underline".split()
+    rf"\{name}" for name in ("mathrm", "mathbf", "mathbb", "mathcal", "operatorname", "text", "underline", *ACCENTS)
 )
 
 
@@ -80,7 +80,9 @@ def _atom(token: str, tokens: Iterator[str], small: bool, depth: int) -> Size:
         return _atom(next(tokens, ""), tokens, small, depth + 1)
     if token in (r"\frac", r"\binom"):
         above, below = (_atom(next(tokens, ""), tokens, small, depth + 1) for _ in range(2))
-        return Size(max(above.width, below.width) + (0.24 if token == r"\frac" else 1.5), above.height + below.height)
+        # Its parts are in text style, where fractions and sums are hardly taller than a line.
+        height = sum(LINE + (part.height - LINE) / 4 for part in (above, below))
+        return Size(max(above.width, below.width) + (0.24 if token == r"\frac" else 1.5), height)
     if token.startswith(r"\begin"):
         return _array(tokens, depth + 1)
     if token in (r"\sum", r"\prod", r"\int"):

@@ -60,6 +60,12 @@ def rounded(value: fmpq | arb, places: int) -> Term | None:
     return -size if whole < 0 else size
 
 
+def places_of(t: Term) -> int | None:
+    """How many decimal places a numeral has; None for anything else."""
+    size = t.args[0] if t.op == op.NEG else t
+    return int(size.data[1]) if size.op == op.DECIMAL else 0 if size.op == op.NUMBER else None
+
+
 def _exact(point: arb) -> fmpq:
     mantissa, exponent = point.man_exp()
     if abs(exponent) > 4 * MOST_BITS:  # no figure has that many digits, and the power of 2 could fill the memory

@@ -60,7 +60,8 @@ class _Writer:
             statement, argument = ("\n".join(map(self.block, parts)) for parts in (block.statement, block.argument))
             heading = f'<h{self.level} class="title">{escape(self.words.heading(block))}</h{self.level}>'
             stated = f'<div class="statement">{heading}\n{statement}</div>'
-            return f'<section class="{block.kind}" id="{anchor}">{stated}\n<div class="argument">{argument}</div></section>'
+            argued = f'<div class="argument">{argument}</div>'
+            return f'<section class="{block.kind}" id="{anchor}">{stated}\n{argued}</section>'
         if isinstance(block, Paragraph):
             return f"<p>{self.inline(block.text)}</p>"
         if isinstance(block, Picture):

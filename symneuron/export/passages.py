@@ -1,9 +1,10 @@
-"""Theorems, errata, derivations and verdicts as blocks. Reading a proof raises if a step is bad, so none gets through."""
+"""Theorems, errata, derivations and verdicts as blocks. Reading a proof raises if one of its steps is bad."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -15,11 +16,13 @@ from symneuron.derivation.rewriting import definitions
 from symneuron.errors import NotationError, SymneuronError
 from symneuron.export.blocks import Chain, Display, Inline, Lead, Link, Math, Paragraph, Part, Unit
 from symneuron.export.measure import size
-from symneuron.export.telling import told
+from symneuron.export.numbers import figure, places_of
+from symneuron.export.telling import case_label, told
 from symneuron.export.words import Words
-from symneuron.notation import parse
+from symneuron.notation import Reading, parse
 from symneuron.terms import Term, make, number, op
 from symneuron.verdict import Status, Verdict, spell_point
+from symneuron.wording import restated
 
 BLANK = r"\underline{\qquad \qquad \text{?} \qquad \qquad}"
 _SIGNS = {op.EQ: "=", op.LE: r"\leq", op.LT: "<", op.GE: r"\geq", op.GT: ">", op.APPROX: r"\approx"}
@@ -28,16 +31,14 @@ _WIDEST_INLINE, _TALLEST_INLINE, _MOST_INLINE = 14.0, 1.5, 5
 
 def theorem(item: Theorem, words: Words) -> Unit:
     proof = item.proof
-    statement = _prose(item.prose) + stated(proof.claim, proof.given, proof.conditions, words)
+    statement = _stated(item.prose, proof.claim, proof.given, proof.conditions, words)
     return Unit("theorem", item.title, statement, _led(words.lead("proof"), argument(proof, words)), item)
 
 
-def derivation(item: Derivation, words: Words) -> Unit:
+def derivation(item: Derivation, kind: str, words: Words) -> Unit:
     proof, prose = item.proof, Prose(words)
-    prose.hypotheses(proof.given)
-    if proof.conditions:
-        prose.formulas(words["suppose"], proof.conditions)
-    return Unit("derivation", item.title, prose.parts, argument(proof, words), item)
+    prose.setting(proof)
+    return Unit(kind, item.title, prose.parts, argument(proof, words), item)
 
 
 def erratum(item: Erratum, words: Words) -> Unit:
@@ -48,7 +49,7 @@ def erratum(item: Erratum, words: Words) -> Unit:
     wrong.claim(words["false_formula"], item.claim)
     proof = item.correction.proof
     right.add(words.lead("correction"), " ", item.correction.title.removesuffix("."), ".")
-    right.theorem(proof.claim, () if set(proof.given) == set(item.given) else proof.given, proof.conditions)
+    right.theorem(proof.claim, proof.given, proof.conditions, known=set(proof.given) == set(item.given))
     evidence = _evidence(item.verdict, words)
     return Unit("erratum", item.title, wrong.parts, [*evidence, *_prose(item.prose), *right.parts], item)
 
@@ -56,7 +57,7 @@ def erratum(item: Erratum, words: Words) -> Unit:
 def verdict(item: Verdict, words: Words) -> Unit:
     if item.proof is not None:
         story = told(item.proof, (item.claim, *item.given), words)
-        statement = stated(item.claim, item.given, item.conditions, words)
+        statement = _stated("", item.claim, item.given, item.conditions, words)
         return Unit("proved", "", statement, _led(words.lead("proof"), story), item)
     prose = Prose(words)
     prose.hypotheses(item.given)
@@ -66,8 +67,9 @@ def verdict(item: Verdict, words: Words) -> Unit:
     return Unit(item.status.value, "", prose.parts, [*evidence, *hints], item)
 
 
-def stated(claim: Term, given: Sequence[Term], conditions: Sequence[Term], words: Words) -> list[Part]:
+def _stated(text: str, claim: Term, given: Sequence[Term], conditions: Sequence[Term], words: Words) -> list[Part]:
     prose = Prose(words)
+    prose.parts += _prose(text)
     prose.theorem(claim, given, conditions)
     return prose.parts
 
@@ -81,18 +83,18 @@ def _argument(
     proof: Proof, words: Words, blanks: Mapping[int, int] | None, within: tuple[Term, ...], before: Line | None
 ) -> Iterator[Part]:
     if within and (proof.lines or not proof.cases):
-        yield Paragraph([f"{words['case']} ", *words.listed([Math.of(condition) for condition in within]), "."])
+        yield Paragraph(case_label(within, words))
     if proof.lines:
         yield chain(proof.lines, words, blanks or {}, hide_first=before is not None and id(before) in (blanks or {}))
     for case in proof.cases:
         yield from _argument(case.proof, words, blanks, (*within, case.condition), (before, *proof.lines)[-1])
     if proof.cases or blanks is not None:
         return
-    if proof.closing is not None and proof.lines:
-        yield Paragraph([words["claim_follows"]])
+    if proof.lines:
+        yield from [Paragraph([words["claim_follows"]])] if proof.closing is not None and not within else []
     elif proof.closing is not None and proof.closing.proof is not None:
         yield from told(proof.closing.proof, (proof.claim, *proof.given), words)
-    elif not proof.lines:
+    else:
         yield Paragraph([words["as_above"]])
 
 
@@ -128,8 +130,7 @@ def one_step(proof: Proof, step: int, words: Words) -> list[Part]:
     every = steps(proof)
     require_step(step, range(1, len(every) + 1))
     line, within = every[step - 1]
-    case = [Paragraph([f"{words['case']} ", *words.listed([Math.of(c) for c in within]), "."])] if within else []
-    return [*case, chain([line], words, {})]
+    return [*([Paragraph(case_label(within, words))] if within else []), chain([line], words, {})]
 
 
 def require_step(step: object, known: Collection[int]) -> None:
@@ -172,11 +173,16 @@ class Prose:
             self.add(opening)
         self.parts.append(Display([Math.of(part) for part in _conjuncts(claim)], end))
 
-    def theorem(self, claim: Term, given: Sequence[Term], conditions: Sequence[Term]) -> None:
-        self.hypotheses(given)
-        self.claim(self.words["then"] if given else "", claim, "," if conditions else ".")
+    def theorem(self, claim: Term, given: Sequence[Term], conditions: Sequence[Term], known: bool = False) -> None:
+        """`known` says that the hypotheses have just been stated."""
+        self.hypotheses(() if known else given)
+        self.claim(self.words["then"] if given and not known else "", claim, "," if conditions else ".")
         if conditions:
-            self.formulas(self.words["provided"], conditions)
+            self.formulas(self.words["provided"], restated(conditions, Reading(claim, tuple(given))))
+
+    def setting(self, proof: Proof) -> None:
+        """All that the lines of a proof take for granted, where its claim is not stated first."""
+        self.hypotheses([*proof.given, *restated(proof.conditions, Reading(proof.claim, proof.given))])
 
 
 def _conjuncts(statement: Term) -> tuple[Term, ...]:
@@ -199,12 +205,16 @@ def _evidence(refuted: Verdict, words: Words) -> list[Part]:
         sentences.append([words.lead("counterexample"), " ", *words.say("fails_at", words.listed(values))])
     if refuted.sides:
         sentences.append(words.say("sides", *(_side(side, words) for side in refuted.sides)))
+    elif refuted.claim.op == op.APPROX and not point and (places := places_of(refuted.claim.args[1])) is not None:
+        with suppress(SymneuronError):
+            value = figure(refuted.claim.args[0], refuted.given, places + 2)
+            sentences.append(words.say("left_side", words.say("about", Math.of(value))))
     return [Paragraph([piece for sentence in sentences for piece in (" ", *sentence)][1:])] if sentences else []
 
 
 def _side(value: str, words: Words) -> list[Inline]:
-    figure = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", value.removeprefix("≈ ")).replace("∞", r"\infty")
-    return words.say("about", Math(figure)) if value.startswith("≈") else [Math(figure)]
+    digits = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", value.removeprefix("≈ ")).replace("∞", r"\infty")
+    return words.say("about", Math(digits)) if value.startswith("≈") else [Math(digits)]
 
 
 def _assignment(name: str, value: Any) -> Inline:

@@ -27,7 +27,7 @@ _INTERVALS = 480  # many divisors, so that the kinks of the usual examples fall 
 
 
 class Plot(Drawing):
-    """Formulas in one variable, over an interval. `marks` are the points to dot on the last curve."""
+    """Formulas in one variable, over an interval. `marks` are points to dot on the last curve, which is then black."""
 
     def __init__(
         self,
@@ -62,6 +62,8 @@ class Plot(Drawing):
             if all(map(math.isnan, heights)):
                 raise SymneuronError(f"{plain(term, 200)} has no value from {self.over[0]} to {self.over[1]}")
             (curve,) = axes.plot([float(x) for x in grid], heights, label=label(term), linewidth=1.8)
+        if self.marks:
+            curve.set(color="black", linewidth=2.2)
         axes.plot(self.marks, _heights(entries[-1], variable, map(exact, self.marks)), "o", color=curve.get_color())
         axes.set_xlabel(label(variable), **FONT)
         axes.margins(x=0.02)

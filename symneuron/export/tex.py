@@ -107,11 +107,8 @@ def _block(block: Block, words: Words, files: Files, width: float) -> str:
         return rf"\section{{{escaped(block.title)}}}"
     if isinstance(block, Unit):
         heading = rf"\subsubsection*{{{_breakable(escaped(words.heading(block)))}}}"
-        statement = _parts(block.statement, width)
-        argument = _parts(block.argument, width, r"$\square$" if block.kind in _PROVED else "")
-        return "\n".join([heading, "\n\n\\smallskip\\noindent ".join(filter(None, [statement, argument]))]).replace(
-            "\n\n\\smallskip\\noindent \\begin", "\n\\begin"
-        )
+        body = _parts([*block.statement, *block.argument], width, r"$\square$" if block.kind in _PROVED else "")
+        return f"{heading}\n{body}"
     if isinstance(block, Picture):
         return _captioned(rf"\includegraphics[width=0.7\linewidth]{{{files(block, 'pdf')}}}", block.caption)
     if isinstance(block, Grid):
@@ -122,7 +119,8 @@ def _block(block: Block, words: Words, files: Files, width: float) -> str:
 
 def _captioned(content: str, caption: str) -> str:
     below = rf"\par\medskip\small {escaped(caption)}" if caption else ""
-    return f"\\begin{{center}}\\begin{{minipage}}{{\\linewidth}}\\centering\n{content}\n{below}\\end{{minipage}}\\end{{center}}"
+    start, end = r"\begin{center}\begin{minipage}{\linewidth}\centering", r"\end{minipage}\end{center}"
+    return f"{start}\n{content}\n{below}{end}"
 
 
 def _parts(parts: Sequence[Part], width: float, end: str = "") -> str:
@@ -131,8 +129,10 @@ def _parts(parts: Sequence[Part], width: float, end: str = "") -> str:
     for k, part in enumerate(parts):
         mark = end if k == len(parts) - 1 else ""
         if isinstance(part, Paragraph):
-            gap = "\n" * bool(k and isinstance(parts[k - 1], Paragraph))
-            pieces.append(gap + inline(part.text) + (rf"\nobreak\hfill{mark}" if mark else ""))
+            gap = "\n\\smallskip\\noindent " * bool(k and isinstance(parts[k - 1], Paragraph))
+            pieces.append(
+                gap + inline(part.text) + (rf"\nobreak\hfill\penalty50\quad\null\nobreak\hfill{mark}" if mark else "")
+            )
         else:
             pieces += [mathematics(lines, width, end=mark) for lines in arranged(part, width - 2 * bool(mark))]
     return "\n".join(pieces)

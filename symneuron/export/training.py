@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from symneuron.errors import SymneuronError
 from symneuron.export.blocks import Block, Grid, Math, Text
-from symneuron.export.drawing import COLOURS, FONT, Drawing, legend
+from symneuron.export.drawing import COLOURS, FONT, Drawing
 from symneuron.export.material import Material
 from symneuron.export.numbers import PRECISIONS, as_term, require_places, rounded, scalar
 from symneuron.export.passages import require_step
@@ -170,19 +170,21 @@ class Training(Material):
             if group := [(x, y) for x, y, label in points if (label >= 0.5) == is_on]:
                 fill, name = ("black" if is_on else "white"), f"{words['label']} {is_on:d}"
                 axes.plot(*zip(*group, strict=True), "o", color="black", markerfacecolor=fill, zorder=3, label=name)
-        axes.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
-        for name in (axes.xaxis.label, axes.yaxis.label):
-            name.set(**FONT)
+        axes.set_xlabel("$x_1$", **FONT)
+        axes.set_ylabel("$x_2$", **FONT)
+        axes.set_aspect("equal")
         axes.margins(0.12)
         handles, labels = axes.get_legend_handles_labels()
         axes.legend(handles[::-1], labels[::-1], loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False)
 
     def _draw_losses(self, axes: Axes, words: Words) -> None:
-        axes.plot([float(epoch.loss) for epoch in self.epochs], "o-" if self.count <= 30 else "-", label=words["loss"])
-        axes.set_xlabel(words["epoch"])
+        axes.plot(
+            [float(epoch.loss) for epoch in self.epochs],
+            "o-" if self.count <= 30 else "-",
+        )
+        axes.set(xlabel=words["epoch"], ylabel=words["loss"])
         axes.locator_params(axis="x", integer=True)
         axes.set_ylim(bottom=min(0.0, axes.get_ylim()[0]))
-        legend(axes)
 
     def _summary(self, words: Words) -> Grid:
         inputs = [", ".join(Math.of(t).tex for t in example[:-1]) for example in self.examples]

@@ -11,13 +11,17 @@ from symneuron.errors import SymneuronError
 from symneuron.export.numbers import as_term, figure, require_places, rounded, scalar
 from symneuron.notation import keyword, latex, read
 from symneuron.refute import NoValue, evaluate
-from symneuron.terms import Term, number, op
-from symneuron.terms.build import node
+from symneuron.terms import Term, make, number, op
+from symneuron.terms.build import ZERO, add, mul, node
 from symneuron.terms.walk import postorder
 
 _NUMERALS = op.NUMBER | op.DECIMAL
 _ARITHMETIC = _NUMERALS | op.ADD | op.NEG | op.MUL | op.DIV | op.POW | op.DOT | op.KINKS
 _MOST_EXACT_PLACES = 8
+
+
+class WorkedExample(Derivation):
+    """It is headed “Example”."""
 
 
 def worked_example(
@@ -49,7 +53,7 @@ def worked_example(
     numbers = {names.get(name) or as_term(name): as_term(value) for name, value in values.items()}
     # A value takes the place of a definition of the same name.
     kept = [h for h in reading.given if not (h.op & (op.EQ | op.DEFINE) and h.args[0] in numbers)]
-    d = Derivation(reading.claim, [*kept, *(node(op.EQ, *pair) for pair in numbers.items())], title=title)
+    d = WorkedExample(reading.claim, [*kept, *(node(op.EQ, *pair) for pair in numbers.items())], title=title)
     result = figure(reading.claim, d.given, places)
     if theorem:
         d.eq(theorem.claim.args[1], theorem.title)
@@ -83,9 +87,9 @@ def _put_in(d: Derivation, numbers: Mapping[Term, Term]) -> None:
 def _compute(d: Derivation, result: Term) -> None:
     """The rational parts exactly, and only the last line rounded, so that no error is carried along."""
     line = d.current
-    if _is_arithmetic(line) and line.op == op.ADD:
-        _go_on(d, node(op.ADD, *map(_computed, line.args)), "compute")
-    _go_on(d, replace(d.current, _computed), "compute")
+    if _is_arithmetic(line) and line.args:
+        _go_on(d, make(line.op, tuple(map(_computed, line.args)), line.data), "compute")
+    _go_on(d, replace(d.current, lambda t: _computed(_without_neutrals(t))), "compute")
     exact = _value(d.current)
     if exact is None or exact != _value(result):
         d.approx(result, "round")
@@ -110,6 +114,12 @@ def _value(t: Term) -> fmpq | None:
     except NoValue:
         return None
     return value if isinstance(value, fmpq) else None
+
+
+def _without_neutrals(t: Term) -> Term:
+    if t.op == op.MUL:
+        return ZERO if ZERO in t.args else mul(t.args)
+    return add(t.args) if t.op == op.ADD else t
 
 
 def _computed(t: Term) -> Term:
