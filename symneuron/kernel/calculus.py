@@ -1,5 +1,7 @@
 """The rules of analysis: closed_forms, mean_value, boxes, smooth. Each returns a Reduction or raises Refused."""
 
+from collections.abc import Iterator
+
 from flint import arb, fmpq
 
 from symneuron.kernel import order, signs
@@ -23,11 +25,19 @@ _MOST_DIMENSIONS = 3
 
 def closed_forms(goal: Goal, adviser: Adviser) -> Reduction:
     """Replace limits, integrals and series by their values. The new claim is true at exactly the same points."""
-    applied = postorder(goal.claim, having=op.APPLY)
-    smooth = frozenset(t.args[0] for t in applied if t.op == op.APPLY and any(t.data or ()))
-    claim = Closer(adviser, smooth).statement(goal.context, goal.claim)
+    claim = Closer(adviser, frozenset(_differentiated(goal.claim))).statement(goal.context, goal.claim)
     require(claim is not goal.claim, "no closed form was found")
     return _reduces("closed form", goal, [goal.then(claim)], "work out the limits and integrals")
+
+
+def _differentiated(claim: Term) -> Iterator[Term]:
+    """The unknown functions that the claim takes to be smooth."""
+    for t in postorder(claim, having=op.APPLY):
+        if t.op == op.APPLY and any(t.data or ()):
+            yield t.args[0]
+        elif t.op == op.DERIVATIVE:
+            inside = postorder(t.args[0], having=op.APPLY, closed=op.BINDERS)
+            yield from (u.args[0] for u in inside if u.op == op.APPLY and depends_on(u, t.args[1]))
 
 
 def mean_value(goal: Goal, f: Term, t: Term, point: Term, anchor: Term, side: int, strict: bool) -> Reduction:

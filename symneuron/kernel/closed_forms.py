@@ -4,13 +4,14 @@ from itertools import pairwise
 from typing import Protocol
 
 from symneuron.kernel.context import Context
+from symneuron.kernel.defined import counted
 from symneuron.kernel.derivative import slope, smooth_at
 from symneuron.kernel.limits import Oscillates, insist, insist_defined, limit
 from symneuron.kernel.series import Outside
 from symneuron.kernel.sorts import require_number
 from symneuron.kernel.step import Refused, Undetermined, require
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, add, all_of, is_infinite, node
+from symneuron.terms.build import FALSE, INFINITY, MINUS_INFINITY, ONE, TRUE, ZERO, add, all_of, is_infinite, node
 from symneuron.terms.walk import depends_on, postorder, substitute
 
 OPEN = op.LIMIT | op.INTEGRAL | op.INFINITY
@@ -98,6 +99,8 @@ class Closer:
 
     def _limit(self, context: Context, t: Term, agreements: list[Term] | None) -> Term:
         body, x, point = t.args
+        if point is INFINITY and any(depends_on(k, x) for k in counted(body)):
+            return self._sequence(context, t)
         values = []
         for side in [t.data or 1] if t.data or is_infinite(point) else [1, -1]:
             try:
@@ -113,6 +116,15 @@ class Closer:
             else:
                 agreements.append(agreement)
         return values[0]
+
+    def _sequence(self, context: Context, t: Term) -> Term:
+        """A variable that bounds a sum runs over the integers, where the sum may have a closed form."""
+        inner, f, n = context.enter(node(op.SUM, *t.args[:2], ONE, INFINITY))
+        insist_defined(inner, f)
+        try:
+            return limit(context, inner.term(inner.normal(f)), n, INFINITY, -1)
+        except Oscillates as error:  # between the integers, maybe
+            raise Refused("the limit is out of reach") from error
 
     def _integral(self, context: Context, t: Term) -> Term:
         body, variable, low, high = t.args
@@ -142,7 +154,10 @@ class Closer:
             insist(context, node(op.NE, a, b))
         inner = context.over(x).given(*between(x, a, b))
         f = self._real(inner, f)
-        insist_defined(inner, f)
+        try:
+            insist_defined(inner, f)
+        except Undetermined as doubt:
+            raise Undetermined(doubt.statement, "the integrand may be undefined inside the range") from doubt
         primitive = self.adviser.antiderivative(inner, f, x)
         require_number(primitive)
         insist_defined(inner, primitive)

@@ -144,7 +144,7 @@ def _counts(t: Term) -> tuple[Term, ...]:
     return t.args[1 if t.op == op.INDEX else 1 + len(bound_by(t)) :]
 
 
-def _counted(f: Term) -> list[Term]:
+def counted(f: Term) -> list[Term]:
     """The parts of f that must be integers."""
     return [k for t in postorder(f, having=_COUNTING) if t.op & _COUNTING for k in _counts(t)]
 
@@ -170,7 +170,7 @@ def is_continuous(f: Term, x: Term) -> bool:
     jumps = op.CASES | op.FLOOR | op.DELTA | op.FACTORIAL | op.DERIVATIVE | op.LIMIT | op.INTEGRAL | op.INFINITY
     powers = [t.args[1] for t in postorder(f, having=op.POW) if t.op == op.POW]  # 0^x jumps at 0
     suspects = [t for t in postorder(f, having=jumps) if t.op & jumps or any(map(is_infinite, t.args))]
-    return not any(depends_on(t, x) for t in (*powers, *suspects, *_counted(f)))
+    return not any(depends_on(t, x) for t in (*powers, *suspects, *counted(f)))
 
 
 def is_proper(integral: Term) -> bool:
@@ -190,4 +190,4 @@ def is_smooth(f: Term, x: Term) -> bool:
     # Under a binder x may go by another name, as in f'(x), which is the derivative of f(t) at t = x.
     moving = [x, *(d.args[1] for d in postorder(f, having=op.DERIVATIVE) if d.op == op.DERIVATIVE)]
     rough = [t for t in postorder(f, having=_ROUGH) if t.op & _ROUGH and not (t.op == op.POW and is_whole_power(t))]
-    return not any(depends_on(t, v) for t in dict.fromkeys([*rough, *_counted(f)]) for v in moving)
+    return not any(depends_on(t, v) for t in dict.fromkeys([*rough, *counted(f)]) for v in moving)

@@ -254,6 +254,8 @@ def _slope_of_kink(t: Term, inner: list[Term], side: Term) -> Term:
 
 
 def _slope_of_binder(t: Term, x: Term, side: Term) -> Term:
+    if t.op == op.DERIVATIVE:  # `_regular` holds only where it is in a case that is not taken
+        return node(op.DERIVATIVE, t, x, x)
     body, *rest = t.args
     inner = ZERO if x in bound_by(t) else slope(body, x, side)
     if t.op == op.INTEGRAL:  # Leibniz's rule

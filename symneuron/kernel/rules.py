@@ -1,7 +1,7 @@
 """The rules of logic and algebra. Each takes a goal, and returns a Reduction or raises Refused.
 
 Closing:      evident, regroup, decide, arithmetic
-Logic:        side_conditions, unfold, split, lemma, instantiate, induction
+Logic:        side_conditions, unfold, split, lemma, instantiate, witness, induction
 Comparisons:  scale, increasing, termwise, subtract_equations
 Definitions:  differentiate, inverse_laws, attained
 """
@@ -27,6 +27,7 @@ from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, ZERO, add, all_of, is_infinite, node, symbol
 from symneuron.terms.walk import depends_on, fresh, postorder, substitute
 
+_INTEGERS, _REALS = "ijklrs", "xytuvz"
 _TRANSCENDENTAL = op.PI | op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.POW
 
 
@@ -55,6 +56,13 @@ def sides(goal: Goal) -> tuple[Term, Term]:
 def new_symbol(goal: Goal, like: Term, *avoiding: Term) -> Term:
     """A symbol of which the goal says nothing."""
     return fresh(like, goal.claim, *goal.hypotheses, *avoiding)
+
+
+def _new_letter(goal: Goal, letters: str, *avoiding: Term) -> Term:
+    """The same, for a reader: an internal name would be printed differently from line to line."""
+    taken = set(postorder(goal.claim, *goal.hypotheses, *avoiding, having=op.SYMBOL))
+    free = [s for s in map(symbol, letters) if s not in taken]
+    return free[0] if free else new_symbol(goal, symbol(letters[0]), *avoiding)
 
 
 def definedness(goal: Goal, t: Term) -> list[Goal]:
@@ -156,8 +164,8 @@ def unfold(goal: Goal) -> Reduction:
             return _reduces("negation", goal, [goal.then(node(op.LT, ZERO, ZERO), args[0])], "suppose otherwise")
         case op.FORALL:
             body, i, *ends = args
-            taken = i.data[1:].isdigit() or any(depends_on(t, i) for t in (*ends, *goal.hypotheses))
-            j = new_symbol(goal, symbol("#j")) if taken else i
+            taken = i.data.startswith("#") or any(depends_on(t, i) for t in (*ends, *goal.hypotheses))
+            j = _new_letter(goal, _INTEGERS if ends else _REALS) if taken else i
             return _reduces("any", goal, [goal.then(substitute(body, {i: j}), *range_of(j, *ends))], "take any {}", j)
     raise Refused("the claim has no parts")
 
@@ -188,6 +196,17 @@ def _instance(context: Context, law: Universal, values: Sequence[Term]) -> Term:
 def instantiate(goal: Goal, law: Universal, values: Sequence[Term]) -> Reduction:
     instance = _instance(goal.context, law, values)
     return _reduces("instance", goal, [goal.then(goal.claim, instance)], "in particular {}", instance)
+
+
+def witness(goal: Goal, hypothesis: Term) -> Reduction:
+    """What is known not to hold everywhere fails somewhere."""
+    denial = hypothesis.op == op.NOT and hypothesis.args[0].op == op.FORALL and not hypothesis.mask & op.LIMIT
+    require(denial and hypothesis in goal.context.assumed, "no hypothesis denies this of all values")
+    body, i, *ends = hypothesis.args[0].args
+    j = _new_letter(goal, _INTEGERS if ends else _REALS, hypothesis)
+    failure = negation(substitute(body, {i: j}))
+    subgoal = goal.then(goal.claim, *range_of(j, *ends), failure)
+    return _reduces("witness", goal, [subgoal], "take {} such that {}", j, failure)
 
 
 def induction(goal: Goal, n: Term, base: int) -> Reduction:
@@ -244,12 +263,16 @@ def increasing(goal: Goal, left: Term, function: int) -> Reduction:
 
 
 def termwise(goal: Goal) -> Reduction:
-    """A finite sum compares with 0 as all its terms do."""
-    total, zero = sides(goal)
-    require(total.op == op.SUM and zero is ZERO and goal.claim.op != op.NE, "the claim does not compare a sum with 0")
+    """A finite sum compares with 0, or with another sum over the same range, as all its terms do."""
+    total, other = sides(goal)
+    require(total.op == op.SUM and goal.claim.op != op.NE, "the claim does not order a sum")
     body, i, low, high = total.args
     require(not is_infinite(low) and not is_infinite(high), "the sum is infinite")
-    subgoals = [goal.then(node(op.FORALL, node(goal.claim.op, body, ZERO), i, low, high))]
+    if other is not ZERO:
+        require(other.op == op.SUM and other.args[2:] == (low, high), "the other side is no sum over the same range")
+        j = fresh(i, total, other) if depends_on(other, i) else i
+        body, other, i = substitute(body, {i: j}), substitute(other.args[0], {other.args[1]: j}), j
+    subgoals = [goal.then(node(op.FORALL, node(goal.claim.op, body, other), i, low, high))]
     if goal.claim.op & (op.LT | op.GT):
         subgoals.append(goal.then(node(op.LE, low, high)))
     return _reduces("termwise", goal, subgoals, "term by term")
@@ -327,7 +350,7 @@ def attained(goal: Goal, greatest: Term) -> Reduction:
     require(greatest.op == op.GREATEST and not greatest.mask & op.INFINITY, "this is no finite maximum")
     require(goal.context.is_total(greatest), "the maximum may be undefined")
     body, i, low, high = greatest.args
-    k, j = (new_symbol(goal, symbol(name), greatest) for name in ("#m", "#j"))
+    k, j = _new_letter(goal, _INTEGERS, greatest), new_symbol(goal, symbol("#j"), greatest)
     top = substitute(body, {i: k})
     bound = node(op.FORALL, node(op.LE, substitute(body, {i: j}), top), j, low, high)
     facts = [*range_of(k, low, high), node(op.EQ, greatest, top), bound]

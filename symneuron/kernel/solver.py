@@ -30,8 +30,9 @@ def solve(context: Context, claim: Term, work: int, transcendental: bool) -> boo
     """True if the claim follows. Otherwise False, or a point that is no more than a hint at a counterexample."""
     script = _Script(context)
     script.lines.append(f"(assert (not {script.statement(claim)}))")
-    for h in dict.fromkeys([*context.hypotheses, *context.instances]):
-        if h.op != op.INTEGER or h.args[0].op != op.SYMBOL:
+    for h in list(context.assumed):
+        taken_apart = h.op == op.AND or (h.op == op.IMPLIES and h not in context.open)
+        if not taken_apart and (h.op != op.INTEGER or h.args[0].op != op.SYMBOL):
             script.lines.append(f"(assert {script.statement(h)})")
     script.define_atoms(transcendental)
     return _run(script, work)

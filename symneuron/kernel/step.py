@@ -24,8 +24,8 @@ class Refused(Unsupported):
 class Undetermined(Refused):
     """A rule would apply if it were known whether a statement holds."""
 
-    def __init__(self, statement: Term) -> None:
-        super().__init__(f"it depends on whether {plain(statement, 80)}")
+    def __init__(self, statement: Term, message: str = "") -> None:
+        super().__init__(message or f"it depends on whether {plain(statement, 80)}")
         self.statement = statement
 
 

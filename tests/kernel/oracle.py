@@ -1,7 +1,6 @@
 """Random terms, and the evaluator as their judge. A point is drawn first, so that it is known what is false there."""
 
 import random
-from fractions import Fraction
 
 from flint import arb, fmpq
 
@@ -14,7 +13,7 @@ from tests.refute.core import A, a, at, b, call, f, i, integer, j, k, m, n, term
 
 UNDEFINED, UNDECIDED = "undefined", "undecided"
 COMPARISONS = [op.EQ, op.NE, op.LT, op.LE, op.GT, op.GE]
-VALUES = [fmpq(*Fraction(text).as_integer_ratio()) for text in ["0", "0", "1", "1", "-1", "-1", "2", "-2", "3", "1/2", "-1/2", "1/3", "3/2", "1/4", "4"]]
+VALUES = [fmpq(q) for q in (0, 0, 1, 1, -1, -1, 2, -2, 3, "1/2", "-1/2", "1/3", "3/2", "1/4", 4)]
 INTEGERS = (integer(n), integer(m))
 
 

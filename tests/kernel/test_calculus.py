@@ -147,6 +147,8 @@ def has_value(open_term, expected, advice=None):
         (limit(power("-1/2", x), x, INFINITY), 0),
         (limit(total(i * x + 1, i, 1, 3) / x, x, INFINITY), 6),
         (-limit(-x, x, INFINITY), INFINITY),
+        (limit(total(i / x**2, i, 1, x), x, INFINITY), HALF),
+        (limit(total(HALF**i, i, 0, x), x, INFINITY), 2),
     ],
     ids=repr,
 )
@@ -211,6 +213,9 @@ def test_a_claim_about_a_limit_that_does_not_exist_is_false(claim):
         eq(limit(sin(2 * x * atan(x)) ** 2, x, INFINITY), sin(2) ** 2),
         eq(limit(sin(x) ** 2 + cos(x) ** 2, x, INFINITY), 1),
         eq(limit(sin(x) - sin(x + 1 / x), x, INFINITY), 0),
+        eq(limit(total(0 / (i - 3), i, 1, x), x, INFINITY), 0),
+        eq(limit(total(1 / x, i, 1, x) * sin(x), x, INFINITY), 0),
+        eq(limit(total(1 / x, i, 1, x), x, -INFINITY), 1),
         eq(x, x),
     ],
     ids=repr,
@@ -223,6 +228,8 @@ def test_only_a_function_that_is_differentiated_is_smooth():
     quotient = limit((call(f, a + x) - call(f, a)) / x, x, 0)
     claim = eq(quotient, make(op.APPLY, (f, a), (1,)))
     assert proved(calculus.closed_forms(Goal(claim), Advice()))
+    assert closed(eq(quotient, d(call(f, a), a))).args[0] is claim.args[1]
+    assert refused(closed, eq(quotient, d(call(f, a), y)))
     assert refused(closed, eq(quotient, make(op.APPLY, (w, a), (1,))))
 
 

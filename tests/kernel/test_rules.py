@@ -155,10 +155,11 @@ def test_unfold(truth, twin, where):
 
 
 def test_unfold_takes_a_variable_that_nothing_speaks_of():
-    assert leaves_a_false_subgoal(rules.unfold(Goal(forall(gt(x, 0), x), [gt(x, 0)])), x=1, **{"#j": 0})
+    assert leaves_a_false_subgoal(rules.unfold(Goal(forall(gt(x, 0), x), [gt(x, 0)])), x=1, y=0)
     assert leaves_a_false_subgoal(rules.unfold(Goal(forall(gt(i, 1), i, 1, i - 1))), i=2)
-    taken = symbol("#j")
-    assert leaves_a_false_subgoal(rules.unfold(Goal(forall(eq(x, taken), x), [gt(x, 0)])), **{"#j'": 0})
+    assert leaves_a_false_subgoal(rules.unfold(Goal(forall(eq(x, y), x), [gt(x, 0)])), t=0)
+    crowded = [eq(symbol(name), 1) for name in ["x'", *"xytuvz"]]
+    assert leaves_a_false_subgoal(rules.unfold(Goal(forall(eq(x, 1), x), crowded)), **{"x''": 0})
 
 
 def test_a_limit_need_not_be_on_either_side_of_a_number():
@@ -297,6 +298,28 @@ def test_termwise():
     assert refused(rules.termwise, Goal(gt(total(1, i, -INFINITY, 1), 0)))
 
 
+def test_termwise_on_two_sums():
+    def both_sides(compare, left, right, index=j, high=n):
+        return Goal(compare(total(left, i, 1, n), total(right, index, 1, high)), natural(n))
+
+    assert proved(rules.termwise(both_sides(le, at(w, i), at(w, j) + 1)))
+    assert leaves_a_false_subgoal(rules.termwise(both_sides(lt, at(w, i), at(w, j) + 1)), n=0)
+    assert leaves_a_false_subgoal(rules.termwise(both_sides(le, i, i)), n=2, i=0)
+    assert leaves_a_false_subgoal(rules.termwise(both_sides(le, j, j)), n=2, j=9)
+    assert refused(rules.termwise, both_sides(eq, 1, 1, high=n + 1))
+    assert refused(rules.termwise, Goal(eq(total(1, i, 1, n), greatest(1, i, 1, n))))
+
+
+def test_witness():
+    nonzero = node(op.NOT, forall(eq(at(w, i), 0), i, 1, n))
+    assert proved(rules.witness(Goal(ge(n, 1), [integer(n), nonzero]), nonzero))
+    assert leaves_a_false_subgoal(rules.witness(Goal(ge(n, 2), [integer(n), nonzero]), nonzero))
+    assert leaves_a_false_subgoal(rules.witness(Goal(ge(j, 1), [integer(n), nonzero]), nonzero), j=0)
+    assert refused(rules.witness, Goal(ge(n, 1), [integer(n)]), nonzero)
+    for other in (nonzero.args[0], node(op.NOT, integer(x)), node(op.NOT, forall(eq(WAVERING, y), y))):
+        assert refused(rules.witness, Goal(FALSE, [other]), other)
+
+
 def test_subtract_equations():
     law = forall(eq(at(w, i) ** 2, at(b, i)), i, 1, n)
     given = [*natural(n, least=1), law, lt(x, y), gt(m, 0), eq(WAVERING, WAVERING)]
@@ -346,10 +369,10 @@ def test_inverse_laws():
 def test_attained():
     top = greatest(i * (4 - i), i, 1, n)
     reduction = rules.attained(Goal(FALSE, natural(n, least=1)), top)
-    assert leaves_a_false_subgoal(reduction, n=3, **{"#m": 2})
-    assert not leaves_a_false_subgoal(reduction, n=3, **{"#m": 1})
-    taken = Goal(FALSE, [*natural(n, least=1), eq(symbol("#m"), 1)])
-    assert leaves_a_false_subgoal(rules.attained(taken, top), n=3, **{"#m'": 2})
+    assert leaves_a_false_subgoal(reduction, n=3, j=2)
+    assert not leaves_a_false_subgoal(reduction, n=3, j=1)
+    taken = Goal(FALSE, [*natural(n, least=1), eq(j, 1)])
+    assert leaves_a_false_subgoal(rules.attained(taken, top), n=3, k=2)
     assert refused(rules.attained, Goal(FALSE, natural(n)), top)
     assert refused(rules.attained, Goal(FALSE), total(i, i, 1, 2))
     assert refused(rules.attained, Goal(FALSE), integral(i, i, 1, 2))
