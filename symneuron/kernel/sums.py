@@ -160,7 +160,7 @@ def _offsets(inner: Context, body: Term, i: Term) -> Iterator[int]:
 
 
 def _trimmed(context: Context, kind: int, body: Term, over: Range) -> Term | None:
-    """The same sum or product with one end moved towards the standard range: from 1 to a bound with no offset."""
+    """The same sum or product with one end moved towards the standard range: from 1, or m + 1, to a bound with no offset."""
     i, low, high = over
 
     def whole(a: Term, b: Term) -> Term:
@@ -174,16 +174,16 @@ def _trimmed(context: Context, kind: int, body: Term, over: Range) -> Term | Non
         return whole(a, b) - extra if fits else None
 
     first, last = context.normal(low), context.normal(high)
-    start, offset = poly.as_constant(first), last.get((), fmpq(0))
+    start, offset = first.get((), fmpq(0)), last.get((), fmpq(0))
     if poly.as_constant(last) is None and abs(offset) <= _MOST_PEELED:
         if offset > 0 and context.at_most(low, high):
             return joined(low, high - 1, high)
         if offset < 0 and (longer := extended(low, high + 1, substitute(body, {i: high + 1}))):
             return longer
-    if start is not None and -_MOST_PEELED <= start < 1 and context.at_most(low, high):
+    if low is not ONE and context.at_most(ONE, low) and (longer := extended(ONE, high, whole(ONE, low - 1))):
+        return longer
+    if -_MOST_PEELED <= start < 1 and context.at_most(low, high):
         return joined(low + 1, high, low)
-    if low is not ONE and context.at_most(ONE, low):
-        return extended(ONE, high, whole(ONE, low - 1))
     return None
 
 

@@ -17,6 +17,14 @@ def residual(goal: Goal) -> Term:
     return goal.context.term(goal.context.gap(goal.claim))
 
 
+def has_more_than(t: Term, kinks: int) -> bool:
+    """A maximum of n arguments counts as n - 1 kinks."""
+    branching = op.KINKS | op.CASES
+    if exceeds(t, kinks, branching):
+        return True
+    return sum(max(1, len(u.args) - 1) for u in postorder(t, having=op.KINKS) if u.op & op.KINKS) > kinks
+
+
 def kink_to_show(goal: Goal, most: int) -> Term | None:
     """The innermost open case of a short identity with a few kinks. A lecture writes those out, needed or not."""
     claim, context = goal.claim, goal.context

@@ -77,7 +77,7 @@ class Prover:
 
     def by_procedure(self, goal: Goal) -> Step | None:
         """Decide a claim with many kinks in one go. Such a proof also shows that the claim is defined."""
-        if goal.claim.mask & (op.KINKS | op.CASES) and exceeds(goal.claim, _FEW_CASES, op.KINKS | op.CASES):
+        if cases.has_more_than(goal.claim, _FEW_CASES):
             for procedure in rules.PROCEDURES:
                 if (step := self.apply(partial(rules.decide, goal, procedure), 0)) or self.hints:
                     return step
@@ -138,6 +138,8 @@ class Prover:
         context, claim = goal.context, goal.claim
         if claim.mask & op.KINKS and not self._speculating and (kink := cases.kink_to_show(goal, _FEW_CASES)):
             return self.apply(partial(rules.split, goal, kink), depth, self.by_cases)
+        if step := summation.as_written(self, goal):
+            return step
         with suppress(Refused):
             return rules.evident(goal).close()
         if self.fuel < 0:
@@ -167,6 +169,9 @@ class Prover:
         mask, ordering = gap.mask, goal.claim.op != op.EQ
         indexed = mask & (op.RANGED | op.TWO_INDICES | op.INDEX | op.APPLY)
         transcendental = mask & inequalities.TRANSCENDENTAL and mask & op.SYMBOL
+        if indexed and (denial := summation.unused_denial(goal)):
+            yield partial(self.apply, partial(rules.witness, goal, denial), depth, self.by_cases)
+            return
         if mask & op.GREATEST:
             yield partial(summation.by_maximum, self, goal, gap, depth)
         if indexed or not ordering:

@@ -11,6 +11,7 @@ from symneuron.kernel import Goal, Step, order, rules, signs, sums
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context
 from symneuron.kernel.derivative import slope
+from symneuron.kernel.logic import negation
 from symneuron.kernel.polynomial import Poly
 from symneuron.kernel.signs import NEGATIVE, POSITIVE
 from symneuron.kernel.sums import Range
@@ -29,6 +30,24 @@ _COUNTED = op.RANGED | op.POW | op.EXP | op.FACTORIAL | op.INDEX | op.APPLY
 def _finite_sums(t: Term) -> list[Term]:
     found = postorder(t, having=op.SUM, closed=op.BINDERS | op.CASES)
     return [u for u in found if u.op == op.SUM and not any(map(is_infinite, u.args[2:]))]
+
+
+def as_written(prover: Prover, goal: Goal) -> Step | None:
+    """Two sums of piecewise terms over one range are compared term by term, before normal forms tangle them."""
+    claim = goal.claim
+    if claim.op & op.COMPARISONS and claim.mask & (op.KINKS | op.CASES) and all(t.op == op.SUM for t in claim.args):
+        return prover.attempt(partial(rules.termwise, goal), 0)
+    return None
+
+
+def unused_denial(goal: Goal) -> Term | None:
+    """A hypothesis such as v ≠ 0, for which no place where it holds has been named yet."""
+    denials = [h for h in goal.context.assumed if h.op == op.NOT and h.args[0].op == op.FORALL]
+    for denial in denials:
+        body, i = denial.args[0].args[:2]
+        if not any(negation(substitute(body, {i: j})) in goal.hypotheses for j in goal.context.integers):
+            return denial if denial.args[0].args[2:] else None
+    return None
 
 
 def by_terms(prover: Prover, goal: Goal, depth: int) -> Step | None:
@@ -157,7 +176,7 @@ def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step |
     for total in [*_finite_sums(gap), *given]:
         body, i, low, high = total.args
         k = fresh(symbol("#s"), gap, total)
-        for j in free_symbols(gap):
+        for j in free_symbols(gap, *(h for h in goal.hypotheses if h.op == op.NE)):
             if j not in context.integers or j is high or not context.in_range(j, low, high):
                 continue
             # A strict claim needs a second term, and one of the two ends is not j.
