@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from symneuron.errors import OutOfTime, SymneuronError, Unsupported
 from symneuron.meaning import problem
 from symneuron.notation import Reading, read
+from symneuron.rivals import reconsidered
 from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import make, op
 from symneuron.terms.clock import time_limit
@@ -27,11 +28,12 @@ def verify(claim: object, given: Iterable[object] | None = (), timeout: float = 
     """
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or math.isnan(timeout) or timeout <= 0:
         raise SymneuronError(f"timeout is {timeout!r}: give a positive number of seconds")
-    reading = Reading(make(op.FOREIGN, (), r"\text{(not read)}"))
+    reading = Reading(make(op.FOREIGN, (), "(not read)"))
     try:
         with time_limit(timeout), rare_collections():
             reading = read(claim, () if given is None else given, alone=True)
-            outcome = decide(problem(reading.claim, reading.given))
+            meant = problem(reading.claim, reading.given)
+            outcome = reconsidered(reading, meant, decide(meant))
     except OutOfTime:
         outcome = Outcome(reason=f"out of time after {timeout:g} s")
     except Unsupported as error:

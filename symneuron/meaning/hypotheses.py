@@ -221,11 +221,12 @@ def _refuse_inverse_entries(frame: Frame) -> None:
 
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:
-    """A subscript that no given mentions, as in ∂/∂w_j Σ w_i x_i, may be meant to lie in the range of the sum."""
+    """A subscript that no given bounds, as in ∂/∂w_j Σ w_i x_i, may be meant to lie in the range of the sum."""
     context, givens = frame.context, frame.context.givens
     integers = [t.args[0] for t in context.types if t.op == op.INTEGER] if claim.mask & op.RANGED else []
     placed = {side for fact in context.implied for side in fact.args}
-    loose = [s for s in integers if s not in placed and s not in givens.counts and not givens.is_mentioned(s)]
+    placed.update(free_symbols(*[t for s in integers for t in givens.ranges_of([s]) if t.args[-1].data != "Z"]))
+    loose = [s for s in integers if s not in placed and s not in givens.counts]
     for letter, low, high in _paired_with_sums(claim) if loose else ():
         for ends in ((low, letter), (letter, high)):
             if letter in loose and not any(map(is_infinite, ends)):

@@ -9,6 +9,7 @@ from symneuron.meaning.algebra import scalar, sized
 from symneuron.meaning.arrays import COLUMN, ROW, entry_of, shape_of
 from symneuron.meaning.frame import Context, Frame, Guesses, ReadAgain
 from symneuron.meaning.givens import Declaration, Givens, conjuncts, subscript_letters
+from symneuron.meaning.labels import name_labels
 from symneuron.meaning.lowering import lower
 from symneuron.meaning.names import (
     FILLED,
@@ -98,7 +99,7 @@ def _settle(subject: Term, given: Sequence[Term], read: Callable[[Frame, Term], 
     """Read everything again until the shapes and sizes of undeclared arrays stop changing."""
     for statement in given:
         _require_statement(statement, "given")
-    survey, origins = lower_superscripts(Survey([subject, *given]))
+    survey, origins = lower_superscripts(name_labels(Survey([subject, *given])))
     guesses = Guesses()
     while True:
         check_time()

@@ -6,8 +6,8 @@ from symneuron.meaning.frame import Frame
 from symneuron.meaning.sizes import at_most, folded, is_unknown, offset
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, ZERO, is_infinite, node
-from symneuron.terms.walk import postorder
+from symneuron.terms.build import ONE, ZERO, node
+from symneuron.terms.walk import free_symbols, postorder
 
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.POW
 
@@ -80,8 +80,9 @@ def along_family(frame: Frame, name: Term, axis: int, index: Term) -> None:
 
 
 def note_bounds(frame: Frame, written: Term, low: Term, high: Term) -> None:
-    """Writing i = 1, ..., n for an n that no given mentions takes n >= 1 for granted."""
-    givens = frame.context.givens
-    free = written.op == op.SYMBOL and high is written and not givens.is_mentioned(written)
-    if free and low.op == op.NUMBER and not is_infinite(high) and written not in frame.runs:
-        frame.context.implied[node(op.GE, high, low)] = None
+    """For an n that no given mentions, i = 1, ..., n takes n >= 1 for granted, and i = 0, ..., n - 1 takes n >= 0."""
+    if high is not written or low.op != op.NUMBER or len(letters := list(free_symbols(high))) != 1:
+        return
+    n, gap = letters[0], offset(high, letters[0])
+    if gap is not None and n not in frame.runs and not frame.context.givens.is_mentioned(n):
+        frame.context.implied[node(op.GE, n, low if high is n else ZERO)] = None

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from symneuron.notation import derivatives, dots, statements, symbols
+from symneuron.notation import derivatives, dots, scripts, statements, symbols
 from symneuron.notation import vocabulary as known
+from symneuron.notation.scope import Doubt
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import TRUE, call, node
 
@@ -174,7 +175,8 @@ def mid_bars(p: Parser) -> Term:
 
 
 def _absolute(p: Parser, inside: Term, start: int) -> Term:
-    return _norm(p, inside, start) if p.kinds[p.at] == "_" else make(op.ABS, (inside,))
+    is_length = scripts.is_array(p, inside) and p.scope.choose("bars", "|x|", False, Doubt.SOME)
+    return _norm(p, inside, start) if p.kinds[p.at] == "_" or is_length else make(op.ABS, (inside,))
 
 
 def _norm(p: Parser, inside: Term, start: int) -> Term:

@@ -2,7 +2,7 @@
 
 from symneuron.errors import NotationError, TooLarge
 from symneuron.notation import vocabulary as known
-from symneuron.notation.scope import Scope
+from symneuron.notation.scope import Doubt, Scope
 from symneuron.notation.tokens import LONGEST_TEXT, Tokens
 from symneuron.notation.usage import DIFFERENTIALS, Usage
 from symneuron.terms import Term, make, op
@@ -53,10 +53,10 @@ class Cursor:
             raise TooLarge("this formula has too much notation without a meaning here")
         return make(op.FOREIGN, (), source)
 
-    def choose(self, kind: str, start: int, usually: bool) -> bool:
+    def choose(self, kind: str, start: int, usually: bool, doubt: Doubt = Doubt.NONE) -> bool:
         """Settle an ambiguity in the text from `start` to the current token."""
         first, last = self.tokens.starts[start], self.tokens.ends[self.at]
-        return self.scope.choose(kind, self.tokens.text[first : min(last, first + 80)], usually)
+        return self.scope.choose(kind, self.tokens.text[first : min(last, first + 80)], usually, doubt)
 
     def gap(self, at: int) -> str:
         """The spacing before a token."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symneuron.notation import brackets, dots, scripts, symbols
+from symneuron.notation.scope import Doubt
 from symneuron.notation.usage import DIFFERENTIALS, is_lone
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, node, symbol
@@ -29,8 +30,11 @@ def fraction(p: Parser) -> Term:
     start = p.at
     p.at += 1
     above = p.at + (p.kinds[p.at] == "{")
+    split = p.mates.get(p.at, p.at)
+    has_deltas = p.values[above] == r"\delta" == p.values[split + 2] and p.kinds[split + 3] == "name"
+    if has_deltas and p.scope.choose("builtin", r"\delta", False, Doubt.SOME):  # typed for ∂
+        p.kinds[above] = p.kinds[split + 2] = "partial"
     if _is_d(p, above):
-        split = p.mates.get(p.at, p.at)
         if p.kinds[split + 1] == "{" and _is_denominator(p, split + 2):
             return _leibniz(p, start, above, max(split, above + 1), split + 2, p.mates[split + 1])
         if p.integrals and p.kinds[above + 1] == "name" and split == above + 2:
@@ -141,7 +145,17 @@ def _at_derivative(p: Parser, at: int) -> bool:
 
 
 def _operand(p: Parser, start: int) -> Term:
-    """What d/dx acts on: the product that follows, up to the next derivative."""
+    """What d/dx acts on: one term, though people leave out the brackets of d/dx (x² + x)."""
+    is_bare = p.kinds[p.at] not in ("(", "[", r"\{") and start == 0
+    terms = [_term(p, start)]
+    if is_bare and p.kinds[p.at] in ("+", "-") and p.choose("reach", start, False, Doubt.SOME):
+        while p.kinds[p.at] in ("+", "-"):
+            terms.append(p.signed())
+    return dots.joined(op.ADD, terms)
+
+
+def _term(p: Parser, start: int) -> Term:
+    """The product that follows, up to the next derivative."""
     first = p.at
     factors = [p.signed(p.factor)]
     is_enclosed = p.kinds[first] in ("(", "[", r"\{") and p.mates[first] + 1 == p.at
@@ -152,7 +166,8 @@ def _operand(p: Parser, start: int) -> Term:
         if _at_derivative(p, p.at) or (not p.at_factor() and _at_derivative(p, p.at + 1)):
             return dots.joined(op.MUL, factors)
         is_done = (is_dot and (is_enclosed or factors[0].op == op.APPLY)) or (is_enclosed and p.kinds[first] == "[")
-        if len(factors) == 1 and factors[0].mask & op.SYMBOL and not p.choose("reach", start, not is_done):
+        doubt = Doubt.SOME if is_enclosed or p.kinds[p.at - 1] == ")" else Doubt.NONE
+        if len(factors) == 1 and factors[0].mask & op.SYMBOL and not p.choose("reach", start, not is_done, doubt):
             return factors[0]
         if not p.at_factor():
             return p.product(factors)

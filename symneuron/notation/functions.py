@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from symneuron.notation import binders, brackets, dots, numerals, scripts, symbols
 from symneuron.notation import vocabulary as known
+from symneuron.notation.scope import Doubt
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, TWO, call, node, symbol
 from symneuron.terms.walk import fresh
@@ -76,7 +77,9 @@ def _arguments(p: Parser, meant: int | str, start: int) -> list[Term]:
     args = brackets.arguments(p)
     if meant in _LOGARITHMS and len(args) == 1 and p.kinds[p.at] in ("^", "!"):
         spaced = bool(p.gap(opened)) and p.kinds[opened - 1] == "function"
-        if p.choose("power", start, spaced or p.kinds[p.at] == "!" or kind == "{"):  # \log (1-p)^n, but \log(p)^2
+        if p.choose(
+            "power", start, spaced or p.kinds[p.at] == "!" or kind == "{", Doubt.SOME
+        ):  # \log (1-p)^n; \log(p)^2
             return [scripts.postfix(p, p.value(args[0], opened), opened)]
     return args
 
@@ -88,14 +91,20 @@ def _unbracketed(p: Parser, start: int) -> Term:
     while p.at_factor() and p.kinds[p.at] not in ("function", "sum", "prod", "int", "prose", "dots"):
         is_letter = p.kinds[p.at] == "name" and not p.is_set_apart(p.at) and not _is_applied(p, p.at)
         is_simple = first in ("name", "number", "-") and not factors[-1].op & (op.APPLY | op.SIGMOID)
-        if not p.choose("reach", start, is_letter and is_simple):
+        usually = is_letter and is_simple
+        is_settled = p.is_set_apart(p.at) or (usually and not p.gap(p.at))
+        if not p.choose("reach", start, usually, Doubt.NONE if is_settled else Doubt.SOME):
             break
         factors.append(p.value(p.factor(), p.at))
     result = dots.joined(op.MUL, factors)
-    if p.kinds[p.at] == "/" and p.kinds[p.at + 1] != "function" and p.choose("reach", start, result is ONE):
-        p.at += 1
-        return result / p.value(p.factor(), p.at)  # log 1/p, but sin x / x
-    return result
+    if p.kinds[p.at] != "/" or p.kinds[p.at + 1] == "function":
+        return result
+    is_settled = result is ONE or (result.op == op.SYMBOL and result.data == p.values[p.at + 1])  # log 1/p, sin x/x
+    doubt = Doubt.NONE if is_settled else Doubt.SOME if p.gap(p.at) else Doubt.EVEN
+    if not p.choose("reach", start, result is ONE, doubt):
+        return result
+    p.at += 1
+    return result / p.value(p.factor(), p.at)
 
 
 def _is_applied(p: Parser, at: int) -> bool:
@@ -143,13 +152,15 @@ def build(p: Parser, meant: int | str, args: list[Term], start: int) -> Term:
 
 
 def root(p: Parser) -> Term:
-    is_sign = p.values[p.at] == "√"
+    start, is_sign = p.at, p.values[p.at] == "√"
     p.at += 1
     degree = TWO
     if not is_sign and p.take("["):
         degree = p.expression()
         p.expect("]")
     radicand = numerals.numeral(p) if is_sign and p.kinds[p.at] == "number" else p.argument()
+    while is_sign and p.kinds[p.at] == "name" and not p.gap(p.at) and p.choose("reach", start, False, Doubt.SOME):
+        radicand *= p.value(p.factor(), start)  # √2π
     return call("sqrt", radicand) if degree is TWO else call("root", radicand, degree)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from symneuron.notation import binders, brackets, derivatives, dots, functions, numerals, scripts, symbols
 from symneuron.notation import vocabulary as known
 from symneuron.notation.cursor import Cursor
+from symneuron.notation.scope import Doubt
 from symneuron.notation.tokens import DEEPEST_NESTING, too_deep
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import INFINITY, ONE, call
@@ -93,10 +94,12 @@ class Parser(Cursor):
         """x/2a is x/(2a); but 1/2 x, 1/2(a + b) and 1/n Σ are fractions times something."""
         below = [self.signed(self.factor)]
         if self.at_factor():
-            glued = not self.gap(self.at) and self.kinds[self.at] in ("name", "(", "sqrt")
-            is_fraction = self.kinds[self.at] == "(" and above.op == below[0].op == op.NUMBER
-            operators = ("sum", "prod", "int", "frac")
-            if self.kinds[self.at] not in operators and self.choose("division", start, glued and not is_fraction):
+            kind, glued = self.kinds[self.at], not self.gap(self.at)
+            is_fraction = above.op == below[0].op == op.NUMBER
+            usually = glued and (kind in ("name", "sqrt") or (kind == "(" and not is_fraction))
+            is_even = is_fraction and kind == "name" and self.values[self.at] in "xyztw"  # 1/2x, but not 1/2π or 1/2n
+            doubt = Doubt.NONE if not glued else Doubt.EVEN if is_even else Doubt.SOME
+            if kind not in ("sum", "prod", "int", "frac") and self.choose("division", start, usually, doubt):
                 below.append(self.factor())
                 while self.at_factor() and not self.gap(self.at):
                     below.append(self.factor())
@@ -114,6 +117,12 @@ class Parser(Cursor):
             if self.kinds[start] == "number" == self.kinds[start - 1] and factors[-1].op & (op.NUMBER | op.DECIMAL):
                 raise self.error("two numbers in a row (put an operator between them)")
             factors.append(self.value(self.factor(), start))
+            if (
+                _is_mixed_number(factors)
+                and self.kinds[start] != "("
+                and self.choose("mixed", start - 1, False, Doubt.SOME)
+            ):
+                factors = [factors[0] + factors[1]]
         return factors
 
     def at_factor(self) -> bool:
@@ -151,6 +160,13 @@ class Parser(Cursor):
         result = self.value(_READERS[kind](self), self.at)
         self.depth -= 1
         return result
+
+
+def _is_mixed_number(factors: list[Term]) -> bool:
+    if len(factors) != 2 or factors[0].op != op.NUMBER or factors[1].op != op.DIV:
+        return False
+    above, below = factors[1].args
+    return above.op == below.op == op.NUMBER and bool(above.value < below.value)
 
 
 def _only_separates(left: list[Term], right: list[Term]) -> bool:

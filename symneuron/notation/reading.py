@@ -1,17 +1,20 @@
 """Reading formulas, alone or as a claim with its hypotheses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 from symneuron.errors import NotationError, SymneuronError
 from symneuron.notation.parser import Parser
-from symneuron.notation.scope import Ambiguity, Scope
+from symneuron.notation.scope import Ambiguity, Doubt, Scope
 from symneuron.notation.tokens import Tokens, too_deep
 from symneuron.notation.usage import Usage
 from symneuron.terms import Term, op
-from symneuron.terms.walk import postorder
+from symneuron.terms.build import all_of, node
+from symneuron.terms.walk import free_symbols, postorder
+
+_MOST_RIVALS = 15
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Reading:
     given: tuple[Term, ...] = ()
     names: dict[str, str] = field(default_factory=dict)  # the user's SymPy name for each symbol that we renamed
     ambiguities: tuple[Ambiguity, ...] = ()
+    doubts: dict[Ambiguity, Doubt] = field(default_factory=dict)
+    sources: tuple[Any, ...] = field(default=(), compare=False)  # the claim and hypotheses as passed, if any was text
 
 
 def parse(text: str, scope: Scope | None = None) -> Term:
@@ -45,15 +50,30 @@ def readings(text: str, scope: Scope | None = None, most: int = 16) -> list[Term
     usual = scope.copy()
     found = {parse(text, usual): None}
     scope.ambiguities += [a for a in usual.ambiguities if a not in scope.ambiguities]
-    changes = (c for count in range(len(usual.ambiguities)) for c in combinations(usual.ambiguities, count + 1))
-    for _, change in zip(range(most - 1), changes, strict=False):
+    for change in _changes(usual.ambiguities, most - 1):
         other = scope.copy()
-        other.flipped ^= set(change)
+        other.flipped ^= change
         try:
             found[parse(text, other)] = None
         except NotationError:
             continue
     return list(found)
+
+
+def _changes(questions: Sequence[Ambiguity], most: int) -> Iterator[set[Ambiguity]]:
+    return islice((set(c) for count in range(len(questions)) for c in combinations(questions, count + 1)), most)
+
+
+def rivals(usual: Reading, only_even: bool = False) -> Iterator[Reading]:
+    """The other reasonable readings of what was read with no scope, fewest changes first."""
+    questions = [a for a, doubt in usual.doubts.items() if doubt is Doubt.EVEN or not only_even]
+    for change in _changes(questions, _MOST_RIVALS):
+        try:
+            other = read(usual.sources[0], usual.sources[1:], Scope(flipped=change))
+        except NotationError:
+            continue
+        if (other.claim, other.given) != (usual.claim, usual.given):
+            yield other
 
 
 def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alone: bool = False) -> Reading:
@@ -62,6 +82,7 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alon
     `alone` says that the result will not be combined with other formulas.
     """
     items = [claim, *(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
+    sources = tuple(items)
     scope = scope.copy() if scope else Scope()
     assumed: list[Term] = []
     names: dict[str, str] = {}
@@ -83,7 +104,32 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alon
                 raise NotationError("a hypothesis must be a statement, such as x > 0", tokens.text, 1)
     if not all(item.op & (op.STATEMENTS | op.FOREIGN) for item in items[1:]):
         raise SymneuronError("a hypothesis must be a statement, such as x > 0, not an expression")
-    return Reading(items[0], (*items[1:], *assumed), names, tuple(scope.ambiguities))
+    hypotheses = (*items[1:], *assumed)
+    if 0 in texts and items[0].op == op.AND and not items[0].data and "and" not in texts[0].kinds:
+        items[0] = _with_conditions(items[0], hypotheses, scope)
+    return Reading(items[0], hypotheses, names, tuple(scope.ambiguities), scope.doubts, sources if texts else ())
+
+
+def _with_conditions(claim: Term, given: Sequence[Term], scope: Scope) -> Term:
+    """In `|x| = x, x ≥ 0` the second part is a condition, unless the givens speak of x: then it may be claimed too."""
+    subjects = [_subject(part) for part in claim.args]
+    count = next((k for k in range(len(subjects), 0, -1) if subjects[k - 1] is None), 0)
+    if count in (0, len(subjects)):
+        return claim
+    said = free_symbols(*given)
+    is_new = not any(s in said for s in subjects[count:])
+    if not scope.choose("condition", "the last part", is_new, Doubt.NONE if is_new else Doubt.SOME):
+        return claim
+    return node(op.IMPLIES, all_of(claim.args[count:]), all_of(claim.args[:count]))
+
+
+def _subject(statement: Term) -> Term | None:
+    """The lone symbol that is compared, or put in a set."""
+    first = statement.args[0] if statement.data == "chain" else statement
+    if not first.op & (op.COMPARISONS | op.IN | op.DEFINE):
+        return None
+    left, right = first.args
+    return left if left.op == op.SYMBOL else right if right.op == op.SYMBOL and not left.mask & op.SYMBOL else None
 
 
 def learn(scope: Scope, terms: Sequence[Term]) -> Scope:

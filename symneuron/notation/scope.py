@@ -1,6 +1,7 @@
 """What is known about names before a formula is read."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 
@@ -25,7 +26,19 @@ QUESTIONS = {
     "division": "how far does the denominator reach in {}?",
     "reach": "how far does {} reach?",
     "power": "is the power inside or outside {}?",
+    "exponent": "how far does the exponent reach in {}?",
+    "mixed": "is {} a product or a mixed number?",
+    "bars": "is {} a length, or taken entry by entry?",
+    "condition": "is {} claimed or assumed?",
 }
+
+
+class Doubt(IntEnum):
+    """How reasonable the unusual answer to a question is."""
+
+    NONE = 0  # convention settles it
+    SOME = 1  # people do write it so: their claim is not to be refuted
+    EVEN = 2  # nor proved
 
 
 @dataclass
@@ -39,14 +52,17 @@ class Scope:
     words_are_functions: bool = False  # foo(x) is an unknown function, not an error
     flipped: set[Ambiguity] = field(default_factory=set)
     ambiguities: list[Ambiguity] = field(default_factory=list)  # parsing appends each new one that it meets
+    doubts: dict[Ambiguity, Doubt] = field(default_factory=dict)  # those of them that convention does not settle
 
     def copy(self) -> "Scope":
         """The same knowledge, with no ambiguities met yet."""
         names = set(self.functions), set(self.variables), set(self.arrays)
         return Scope(*names, self.superscripts_are_labels, self.words_are_functions, set(self.flipped))
 
-    def choose(self, kind: str, about: str, usually: bool) -> bool:
+    def choose(self, kind: str, about: str, usually: bool, doubt: Doubt = Doubt.NONE) -> bool:
         ambiguity = Ambiguity(kind, about)
         if ambiguity not in self.ambiguities[-100:]:
             self.ambiguities.append(ambiguity)
+        if doubt:
+            self.doubts[ambiguity] = doubt
         return usually != (ambiguity in self.flipped)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from symneuron.notation import numerals
 from symneuron.notation import vocabulary as known
 from symneuron.notation.names import upright
+from symneuron.notation.scope import Doubt
 from symneuron.notation.usage import looks_like_word
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ZERO, E, symbol
+from symneuron.terms.build import ONE, ZERO, E, symbol
 from symneuron.terms.walk import postorder
 
 if TYPE_CHECKING:
@@ -205,7 +206,7 @@ def power(p: Parser, base: Term, start: int) -> Term:
     kind, value = p.kinds[only], p.values[only]
     if kind == "top" or value in _TRANSPOSES or (value == "T" and _transposes(p, base, start, after)):
         p.at = after
-        return make(op.TRANSPOSE, (base,))
+        return make(op.TRANSPOSE, (symbol(r"\mathbf{1}") if base is ONE else base,))
     if kind == "+" and only > p.at + 1 and base.op != op.NUMBER and p.kinds[start] != "name":
         p.at = after
         return p.foreign(start)  # a positive part or a pseudo-inverse
@@ -213,7 +214,7 @@ def power(p: Parser, base: Term, start: int) -> Term:
         p.at = max(p.at, after)
         return p.foreign(start)
     if p.kinds[p.at + 1] == "{" and (inside := p.level(p.at + 1)):
-        if inside == ["-", "top"] or (inside == ["-", "name"] and p.values[p.at + 3] == "T" and _is_array(p, base)):
+        if inside == ["-", "top"] or (inside == ["-", "name"] and p.values[p.at + 3] == "T" and is_array(p, base)):
             p.at = after
             return make(op.TRANSPOSE, (base ** -number(1),))
         if inside[0] in ("odot", "circ", "foreign operator") or (
@@ -226,21 +227,41 @@ def power(p: Parser, base: Term, start: int) -> Term:
             p.at = after
             return p.foreign(start)
     p.at += 1
+    first = p.at
     raised = exponent(p)
+    if p.kinds[first] not in ("{", "(") and p.values[first - 1] == "^" and not p.digits_taken:
+        raised = _sloppy_exponent(p, base, raised, start)
     return make(op.EXP, (raised,)) if base is E and p.kinds[start] == "name" else make(op.POW, (base, raised))
 
 
-def _is_array(p: Parser, t: Term) -> bool:
+def _sloppy_exponent(p: Parser, base: Term, raised: Term, start: int) -> Term:
+    """People leave out the braces of e^{2x}, e^{-x/2}, x^{1/2} and x^{n-1}."""
+    while not p.gap(p.at):
+        kind, following = p.kinds[p.at], p.at + 1
+        is_factor = base is E and kind == "name" and p.values[p.at] != "e"
+        is_divisor = kind == "/" and p.kinds[following] in ("name", "number") and (base is E or raised is ONE)
+        is_step = kind in ("+", "-") and p.values[following] == "1" and raised.op == op.SYMBOL and base is not E
+        if not (is_factor or is_divisor or is_step) or not p.choose("exponent", start, False, Doubt.SOME):
+            break
+        p.at += not is_factor
+        more = p.value(p.factor(), start) if base is E else p.argument()
+        raised = (
+            raised * more if is_factor else raised / more if is_divisor else raised + (more if kind == "+" else -more)
+        )
+    return raised
+
+
+def is_array(p: Parser, t: Term) -> bool:
     names = [u.data for u in postorder(t, having=op.SYMBOL) if u.op == op.SYMBOL]
     declared = any(name in p.scope.arrays or name in p.usage.arrays or "mathbf" in name for name in names)
     return declared or bool(t.mask & op.MATRIX)
 
 
 def _transposes(p: Parser, base: Term, start: int, after: int) -> bool:
-    if _is_array(p, base):
+    if is_array(p, base):
         return True
     if not base.mask & op.SYMBOL:
-        return False
+        return base is ONE and p.kinds[after] == "name"
     is_number = "T" in p.usage.bare or p.is_variable("T")
     followed = p.kinds[after] in ("name", "(")
     is_rate = base.op == op.SYMBOL and base.data in _RATES
@@ -293,6 +314,6 @@ def _primed(p: Parser, base: Term, start: int) -> Term:
     nodes = postorder(base)
     heads = {t.args[0] for t in nodes if t.op == op.APPLY}
     variables = [t for t in nodes if t.op == op.SYMBOL and t not in heads]
-    if len(variables) != 1 or base.mask & (op.INDEX | op.BINDERS) or _is_array(p, base) or base.op == op.SYMBOL:
+    if len(variables) != 1 or base.mask & (op.INDEX | op.BINDERS) or is_array(p, base) or base.op == op.SYMBOL:
         return p.foreign(start)
     return make(op.PARTIAL, (base, variables[0]), "d") if variables[0].data in "xtz" else p.foreign(start)

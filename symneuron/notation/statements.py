@@ -109,12 +109,25 @@ def _listing(p: Parser, first: Term | None, start: int) -> Term:
         elif item.op & (op.SYMBOL | op.INDEX) and end < len(items) and (shared := _shared(items[at:end], items[end])):
             clauses += shared
             at = end + 1
+        elif at + 1 < len(items) and (both := _between(item, items[at + 1])):
+            clauses += both
+            at += 2
         elif not item.op & (op.STATEMENTS | op.FOREIGN):
             return p.foreign(start)
         else:
             clauses.append(item)
             at += 1
     return _connect(p, op.AND, clauses, start)
+
+
+def _between(lower: Term, upper: Term) -> list[Term] | None:
+    """1 ≤ i, j ≤ n bounds both letters on both sides."""
+    if not (lower.op & upper.op & (op.LT | op.LE) or {lower.op, upper.op} == {op.LT, op.LE}):
+        return None
+    (low, a), (b, high) = lower.args, upper.args
+    if low.mask & op.SYMBOL or a is b or not (a.op & b.op & (op.SYMBOL | op.INDEX)) or high in (a, low):
+        return None
+    return [make(op.AND, (node(lower.op, low, x), node(upper.op, x, high)), "chain") for x in (a, b)]
 
 
 def _counting(index: Term, values: list[Term]) -> list[Term] | None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symneuron.notation import binders, brackets, derivatives, functions, numerals, scripts
 from symneuron.notation.names import FUNCTION_LETTERS
+from symneuron.notation.scope import Doubt
 from symneuron.notation.usage import DIFFERENTIALS, is_lone, suggestion
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import PI, E, symbol
+from symneuron.terms.build import ONE, PI, E, node, symbol
 
 if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
@@ -21,6 +23,7 @@ _OPERATORS = frozenset([r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}", r"\mathrm{E
 _FOREIGN_HEADS = frozenset([*"PEOo", r"\mathcal{O}", r"\mathcal{N}", r"\mathcal{U}", r"\Theta", r"\Omega", r"\Gamma"])
 _SPECIAL = frozenset([*_CONSTANTS, *_ONES, *_OPERATORS, *DIFFERENTIALS, r"\Delta", r"\Sigma", r"\Pi"])
 _ATTACHED = frozenset(["_", "^", "'", "(", "[", r"\{", "number"])
+_COEFFICIENTS = frozenset([*"abcmn", r"\alpha", r"\beta", r"\eta", r"\lambda"])
 _SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "RNZQC")
 
 
@@ -72,6 +75,8 @@ def _special(p: Parser, letter: str) -> Term | None:
         return derivatives.slashed_derivative(p)
     if letter in _CONSTANTS:
         is_applied = following == "(" and (start + 1 in p.tokens.commas or brackets.is_conditional(p, start + 1))
+        if letter == r"\pi" and letter in p.usage.enclosing and letter not in p.usage.bare:  # a policy, but not π(r)²
+            is_applied = p.kinds[start + 2] == "name" and p.kinds[p.mates.get(start + 1, start) + 1] != "^"
         if following in ("_", "'") or is_applied or letter in p.scope.variables or p.is_own_function(letter):
             return None
         raised = p.kinds[start + 2 + (p.kinds[start + 2] == "{")] if following == "^" else None
@@ -95,7 +100,8 @@ def _special(p: Parser, letter: str) -> Term | None:
     if following == "_" and p.kinds[start + 2] == "{" and "=" in p.level(start + 2):
         return binders.big_operator(p)
     if following == "_" and p.kinds[start + 3] in ("name", "(", "function", "frac") and not p.is_variable(letter):
-        ahead = p.values[start + 3 : start + 12]
+        ahead = list(takewhile(lambda value: value not in ("=", "+"), p.values[start + 3 : start + 12]))
+        ahead += p.values[start + 3 : p.mates.get(start + 3, 0)]
         if p.choose("function", start, p.values[start + 2] in ahead and letter not in ahead):  # \Sigma_j x_j
             return binders.big_operator(p)
     return None
@@ -149,8 +155,22 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
         return _application(p, full, below, above, primes, raised, start)
     if may_apply and kinds[p.at] == "[" and not p.gap(p.at) and _is_entry(p):
         below += brackets.arguments(p)
-    result = _indexed(symbol(full + "'" * primes), below, above)
+    base = symbol(full + "'" * primes)
+    if not above and _is_matrix_entry(p, base, below):
+        if raised is None and p.kinds[p.at] == "^" and p.values[scripts.lone(p)[0]] in ("T", r"\top"):
+            raised, p.at = p.at, scripts.lone(p)[1]
+        if raised is not None and (whole := _raised(p, base, raised, start)) in (base**-ONE, node(op.TRANSPOSE, base)):
+            return _indexed(whole, below, above)
+    result = _indexed(base, below, above)
     return result if raised is None else _raised(p, result, raised, start)
+
+
+def _is_matrix_entry(p: Parser, base: Term, below: list[Term]) -> bool:
+    """A^T_{ij} and A^{-1}_{ij} are entries of the transpose and of the inverse."""
+    if len(below) == 2 and all(s.op == op.SYMBOL and s.data in "ijkl" for s in below):
+        return bool(base.data.lstrip("\\")[0].isupper()) or scripts.is_array(p, base)
+    is_pair = len(below) == 2 or (len(below) == 1 and below[0].op == op.NUMBER and below[0].value > 10)
+    return is_pair and base.data in p.usage.arrays and base.data in p.usage.declared
 
 
 def _indexed(base: Term, below: list[Term], above: list[Term]) -> Term:
@@ -215,8 +235,10 @@ def _applies(p: Parser, full: str, key: str, primes: int) -> bool:
         return True
     if p.is_own_function(full):  # f_i(x) too, but f_0 may be a number beside f
         return key not in usage.bare
-    if full in p.scope.variables or full in p.scope.arrays or key in usage.declared:
+    if full in p.scope.variables or full in p.scope.arrays:
         return False
+    if key in usage.declared:  # L = w² is no factor in L(2)
+        return letter in "fgFGJL" and is_lone(p.tokens, p.at) and not p.gap(p.at)
     if primes or key in usage.called:
         return True
     if p.is_set_apart(p.at):
@@ -225,9 +247,10 @@ def _applies(p: Parser, full: str, key: str, primes: int) -> bool:
         usually = letter in FUNCTION_LETTERS and p.kinds[p.at + 1] == "name" and is_lone(p.tokens, p.at)
     else:
         usually = letter in FUNCTION_LETTERS or key in usage.enclosing or letter.startswith(r"\mathrm")
-    if usually and key not in usage.bare and is_lone(p.tokens, p.at):
+    is_open = letter in _COEFFICIENTS or key in usage.bare
+    if usually and not is_open and is_lone(p.tokens, p.at):
         return True
-    return p.scope.choose("function", full, usually)
+    return p.scope.choose("function", full, usually, Doubt.SOME if usually and is_open else Doubt.NONE)
 
 
 def _application(

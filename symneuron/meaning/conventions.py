@@ -1,0 +1,91 @@
+"""Symbols whose usual meaning was left unstated. A counterexample that gives them any value would convince nobody."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symneuron.meaning.names import Survey, split
+from symneuron.meaning.problem import Problem
+from symneuron.meaning.wording import text
+from symneuron.notation.names import FUNCTION_LETTERS
+from symneuron.terms import Term, op
+from symneuron.terms.build import TWO, symbol
+from symneuron.terms.walk import depends_on, free_symbols, postorder
+
+_FUNCTIONS = {"H": "an entropy or a step", "\\delta": "Dirac's delta", "C": "a binomial coefficient"}
+_FUNCTIONS |= {"V": "a variance", "D": "a variance or a derivative", "N": "a normal density"}
+_DERIVATIVE = re.compile(r"(.+?)'+|\\d?dot\{(.+)\}")
+_MEAN = re.compile(r"\\bar\{(.+)\}")
+_PART = re.compile(r"(.+)[_^]\{[+-]\}")
+
+
+def unstated(claim: Term, given: Sequence[Term], meant: Problem) -> str | None:
+    """Why a counterexample might miss what the author had in mind."""
+    survey = Survey([claim, *given])
+    used = free_symbols(claim, *given)
+    for name in used:
+        variant = symbol(name.data.replace("\\", "\\var", 1))
+        if variant is not name and variant in used:
+            return f"it is false if {name.data} and {variant.data} are two symbols; spell them alike if they are one"
+    left_sides = [t.args[0] for t in postorder(*given) if t.op & (op.COMPARISONS | op.DEFINE | op.IN)]
+    told = {split(t.args[0] if t.op == op.APPLY else t)[0] for t in left_sides}
+    restricted = free_symbols(*meant.hypotheses)
+    for name in used:
+        if name not in told and (meaning := next(_meanings(name, survey, meant, name in restricted), None)):
+            return f"it is false if {text(name)} is arbitrary; if it is {meaning}, say so in a given or write it out"
+    return None
+
+
+def _meanings(name: Term, survey: Survey, meant: Problem, is_restricted: bool) -> Iterator[str]:
+    nodes = postorder(*survey.roots)
+    if match := _DERIVATIVE.fullmatch(name.data):
+        yield from _primed(name, symbol(match[1] or match[2]), survey, nodes)
+    if (match := _MEAN.fullmatch(name.data)) and symbol(match[1]) in survey.entries and meant.claim.mask & op.SUM:
+        yield "the mean"
+    if (match := _PART.fullmatch(name.data)) and symbol(match[1]) in survey.lone and meant.claim.mask & op.KINKS:
+        yield "a positive or negative part"
+    if name in survey.functions and name.data in _FUNCTIONS:
+        yield _FUNCTIONS[name.data]
+    if name in survey.functions and name.data.endswith("phi") and any(t.data == "Phi" for t in nodes):
+        yield "the normal density"
+    if name.data in ("e", "\\mathbf{e}") and name in survey.entries and meant.shapes:
+        yield "a unit vector"
+    if name.data.startswith("\\hat") and any(_ignores_variable(t, name, meant) for t in nodes if t.op == op.PARTIAL):
+        yield "a function of the variable"
+    if name not in survey.lone or is_restricted or not depends_on(meant.claim, name):
+        return
+    parents = [t for t in nodes if name in t.args]
+    if name.data == "i" and (any(t.op == op.EXP and depends_on(t, name) for t in nodes) or parents == [name**TWO]):
+        yield "the imaginary unit"
+    if name.data == "I":
+        yield "the identity"
+    if name.data in ("d", "D", "\\Sigma", "\\Pi") and all(_acts_on_next(name, t) for t in parents):
+        yield "a differential" if len(name.data) == 1 else "a sum or a product"
+
+
+def _primed(name: Term, base: Term, survey: Survey, nodes: Sequence[Term]) -> Iterator[str]:
+    """Beside an x that is just as arbitrary, x' is a second point."""
+    is_defined = any(t.op & (op.EQ | op.DEFINE) and t.args[0] is base for t in survey.roots[1:])
+    variables = [x for t in nodes if t.op == op.PARTIAL for x in t.args[1:]]
+    varies = bool(variables) and base not in variables and name not in variables
+    if is_defined or varies or base in survey.functions or base.data in FUNCTION_LETTERS:
+        yield "a derivative"
+    if base in survey.shaped:
+        yield "a transpose"
+
+
+def _ignores_variable(derivative: Term, name: Term, meant: Problem) -> bool:
+    """∂/∂w (ŷ - y)² is zero only because nothing says what ŷ is."""
+    body, variable = derivative.args[0], split(derivative.args[-1])[0]
+    slopes = [t for t in postorder(meant.claim) if t.op == op.DERIVATIVE]
+    is_flat = any(not depends_on(t.args[0], t.args[1]) for t in slopes)
+    return is_flat and depends_on(body, name) and not variable.data.startswith("\\hat")
+
+
+def _acts_on_next(name: Term, t: Term) -> bool:
+    """Whether the letter stands in this product as the d of dx does, and not as that of 2d or dn."""
+    if t.op != op.MUL or t.args[-1] is name:
+        return False
+    following = t.args[t.args.index(name) + 1]
+    if len(name.data) > 1:
+        return bool(following.mask & op.INDEX)
+    return any(s.data in (*"fguvxyztL", "\\theta") for s in free_symbols(following))
