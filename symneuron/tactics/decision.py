@@ -42,7 +42,7 @@ def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
     else:
         outcome = _in_closed_form(goal, problem, patience)
     if outcome.vacuous:
-        return Outcome(reason=outcome.reason or _VACUOUS)
+        return Outcome(reason=outcome.reason or _VACUOUS, vacuous=True)
     if outcome.proof and problem.implied:
         stated = Context([h for h in problem.hypotheses if h not in problem.implied])
         outcome.conditions[:0] = [h for h in problem.implied if not stated.holds(h)]
