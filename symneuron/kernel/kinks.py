@@ -85,6 +85,9 @@ class Kinks:
         return len(self.kinks) - 1
 
     def _read_node(self, t: Term) -> Form:
+        if t.op == op.SYMBOL:
+            self.variables.append(t)
+            return {-len(self.variables): 1}
         if t.op == op.ADD:
             total = dict(self._short(t.args[0]))
             for arg in t.args[1:]:
@@ -92,9 +95,6 @@ class Kinks:
             return total
         if t.op & LINEAR and (scaled := self._weights.multiple(t)):
             return plus({}, scaled[0], self._short(scaled[1]))
-        if t.op == op.SYMBOL:
-            self.variables.append(t)
-            return {-len(self.variables): 1}
         if t.op == op.RELU:
             return self._relu(self._short(t.args[0]))
         if t.op == op.ABS:

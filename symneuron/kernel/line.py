@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
+import math
 from functools import total_ordering
 from itertools import pairwise
 from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from symneuron.terms import op
 from symneuron.terms.clock import check_time
 
-# (point, BEFORE or AFTER), ordered as a tuple; the point is an fmpq, an Irrational or an end of the line.
+# (rank, point, BEFORE or AFTER), ordered as a tuple; the point is an fmpq or an Irrational. The rank is the point
+# rounded down to a fixed grid: it never contradicts their order, and settles most comparisons at a tenth of the cost.
 # Two cuts bound any interval, be it open, closed or a single point.
-Cut = tuple[Any, int]
+Cut = tuple[Any, Any, int]
 BEFORE, AFTER = 0, 1
+START: Cut = (-math.inf, None, AFTER)
+END: Cut = (math.inf, None, BEFORE)
+_GRID = fmpq(1 << 24)
+
+# Whether a comparison holds, by the sign of left minus right: 0, 1, -1.
+TRUTH = {op.EQ: (1, 0, 0), op.NE: (0, 1, 1), op.LT: (0, 0, 1), op.LE: (1, 0, 1), op.GT: (0, 1, 0), op.GE: (1, 1, 0)}
 
 
-class _End:
-    """An end of the line. It equals only itself."""
-
-    def __init__(self, right: bool) -> None:
-        self._right = right
-
-    def __lt__(self, other: object) -> bool:
-        return not self._right and other is not self
-
-    def __gt__(self, other: object) -> bool:
-        return self._right and other is not self
-
-    __le__, __ge__ = __lt__, __gt__  # a tuple asks for these only of points that differ
+def rank(point: fmpq) -> int:
+    return int((point * _GRID).floor())
 
 
-START: Cut = (_End(right=False), AFTER)
-END: Cut = (_End(right=True), BEFORE)
+def cut_at(point: fmpq, side: int) -> Cut:
+    return rank(point), point, side
 
 
 @total_ordering
@@ -55,12 +53,15 @@ class Irrational:
         check_time()
         self._exceeds((self.low + self.high) / 2)
 
+    def rank(self) -> int:
+        while rank(self.low) != rank(self.high):
+            self.narrow()
+        return rank(self.low)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Irrational) and self._rank == other._rank and self._polynomial == other._polynomial
 
     def __lt__(self, other: Any) -> bool:
-        if isinstance(other, _End):
-            return other > self
         if not isinstance(other, Irrational):
             return not self._exceeds(other)
         if self == other:
@@ -122,6 +123,7 @@ def _roots(p: fmpq_poly) -> list[tuple[Any, int]]:
 
 
 _ZERO = fmpq(0)
+_BEFORE_ZERO, _AFTER_ZERO = cut_at(_ZERO, BEFORE), cut_at(_ZERO, AFTER)
 
 
 def signs(p: fmpq_poly, left: Cut, right: Cut) -> list[tuple[Cut, int]]:
@@ -130,16 +132,17 @@ def signs(p: fmpq_poly, left: Cut, right: Cut) -> list[tuple[Cut, int]]:
     if degree < 0:
         return [(left, 0)]
     leading = p[degree]
-    sign = 1 if leading > _ZERO else -1
+    sign = 1 if leading.p > 0 else -1
     if degree == 0:
         return [(left, sign)]
     if degree & 1:
         sign = -sign  # as at the start of the line
     found = []
     for root, multiplicity in ((-p[0] / leading, 1),) if degree == 1 else _roots(p):
-        after = (root, AFTER)
+        place = root.rank() if type(root) is Irrational else rank(root)
+        after = (place, root, AFTER)
         if after > left:
-            before = (root, BEFORE)
+            before = (place, root, BEFORE)
             if before >= right:
                 break
             if before > left:
@@ -158,33 +161,33 @@ def plainest(left: Cut, right: Cut) -> fmpq | None:
     """A plain rational between two cuts (the one of least denominator, if both are rational), or None if none is."""
     if left >= right:
         return None
-    if left <= (_ZERO, BEFORE) and right >= (_ZERO, AFTER):
+    if left <= _BEFORE_ZERO and right >= _AFTER_ZERO:
         return _ZERO
-    if isinstance(left[0], Irrational) and left[0] == right[0]:
+    if isinstance(left[1], Irrational) and left[1] == right[1]:
         return None
-    if isinstance(low := left[0], Irrational):
-        while not (low.high < right[0] and 64 * (low.high - low.low) < 1):
+    if isinstance(low := left[1], Irrational):
+        while cut_at(low.high, AFTER) >= right:
             low.narrow()
-        left = (low.high, BEFORE)
-    if isinstance(high := right[0], Irrational):
-        while not (left[0] < high.low and 64 * (high.high - high.low) < 1):
+        left = cut_at(low.high, BEFORE)
+    if isinstance(high := right[1], Irrational):
+        while cut_at(high.low, BEFORE) <= left:
             high.narrow()
-        right = (high.low, AFTER)
-    if left > (_ZERO, BEFORE):
-        return _plainest_positive(left, right)
-    return -_plainest_positive((-right[0], 1 - right[1]), END if left is START else (-left[0], 1 - left[1]))
+        right = cut_at(high.low, AFTER)
+    if left > _BEFORE_ZERO:
+        return _plainest_positive(left[1:], None if right is END else right[1:])
+    return -_plainest_positive((-right[1], 1 - right[2]), None if left is START else (-left[1], 1 - left[2]))
 
 
-def _plainest_positive(left: Cut, right: Cut) -> fmpq:
-    """By the continued fraction that the two ends share."""
+def _plainest_positive(left: tuple[fmpq, int], right: tuple[fmpq, int] | None) -> fmpq:
+    """By the continued fraction that the two ends share. Each is a point and a side; None is the end of the line."""
     wholes = []
     while True:
         whole = fmpq(left[0].floor())
         value = whole if left == (whole, BEFORE) else whole + 1
-        if right >= (value, AFTER):
+        if right is None or right >= (value, AFTER):
             break
         wholes.append(whole)
-        beyond = END if left[0] == whole else (1 / (left[0] - whole), 1 - left[1])
+        beyond = None if left[0] == whole else (1 / (left[0] - whole), 1 - left[1])
         left, right = (1 / (right[0] - whole), 1 - right[1]), beyond
     for whole in reversed(wholes):
         value = whole + 1 / value

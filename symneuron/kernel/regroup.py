@@ -1,142 +1,312 @@
-"""Equality up to regrouping: a normal form that keeps brackets closed, so its size is that of the term's graph."""
+"""Equality up to regrouping: a normal form that keeps brackets closed, so its size is that of the term's graph.
+
+Where the sides still differ, brackets are opened from the outside in, for as long as that stays cheap.
+"""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 from flint import fmpq
 
-from symneuron.kernel import polynomial as poly
-from symneuron.kernel.polynomial import UNIT, Exponent, Monomial, Poly
+from symneuron.kernel import order, signs
+from symneuron.kernel.context import Context
+from symneuron.kernel.polynomial import Overgrown, checked, rational_power
+from symneuron.kernel.weights import Weight
 from symneuron.terms import Term, op
+from symneuron.terms.build import ZERO
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
+
+# Atoms count from 1, and -a is the reciprocal of a. One appears only where a defined term divides by a, so a is not 0.
+Monomial = tuple[int, ...]  # sorted, and with an atom as often as its exponent says
+Form = dict[Monomial, Weight]  # never changed once made
 
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.DIV | op.POW
 _FUNCTIONS = op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.KINKS | op.APPLY
 _OPAQUE = op.ALL & ~(_ARITHMETIC | _FUNCTIONS)
-_SMALL = 4
-_MOST_LAYERS = 5
+_SMALL = 4  # terms
+_MOST_FACTORS = 1024
+_MOST_BITS = 1 << 16
+_WORK_PER_NODE = 16
 
 
 def same(a: Term, b: Term, equations: Sequence[Term]) -> bool:
-    """Whether a = b wherever both are defined, by the laws of a field applied locally and at most one equation."""
-    forms = _Forms()
-    gap = forms.gap(a, b)
-    zeros = [forms.gap(*equation.args) for equation in equations] if gap else []
-    for _ in range(_MOST_LAYERS):
-        if not gap or any(_is_multiple(gap, zero) for zero in zeros):
-            return True
-        gap = forms.opened(gap, 2 * len(forms.of))
-    return not gap
-
-
-def _is_multiple(p: Poly, q: Poly) -> bool:
-    """Whether p is q times one term. That term is a factor of p, so it is defined where p is."""
-    if len(p) != len(q):
+    """Whether a = b wherever both are defined, by the laws of a field and at most one equation."""
+    # The sides of a gradient formula share the forward pass, so at first no function is looked into.
+    roots = [a, b, *[side for equation in equations for side in equation.args]]
+    if _Forms(roots, _OPAQUE | _FUNCTIONS).agree():
+        return True
+    if not (a.mask | b.mask) & _FUNCTIONS:
         return False
-    return poly.content(poly.times(p, {poly.raised(poly.common(p), -1): UNIT}))[1] == poly.content(q)[1]
+    forms = _Forms(roots, _OPAQUE)
+    return forms.has_twins and forms.agree()
 
 
 class _Forms:
-    def __init__(self) -> None:
-        self.of: dict[Term, Poly] = {}
-        self._atoms: dict[object, int] = {}
-        self._brackets: dict[int, Poly] = {}
-        self._divisors: dict[int, set[int]] = {}  # of a bracket: the atoms by which its terms divide
-        self._as_factor: dict[Term, tuple[fmpq, Monomial]] = {}
+    """The forms of the sides of a claim, and then of some equations. Operators in `closed` give atoms as they are."""
 
-    def gap(self, a: Term, b: Term) -> Poly:
-        of = self.of
-        for count, t in enumerate(postorder(a, b, closed=_OPAQUE)):
-            if not count & 255:
+    def __init__(self, roots: list[Term], closed: int) -> None:
+        self.has_twins = False  # whether two applications of a function came out as one atom
+        self._roots, self._closed = roots, closed
+        self._of: dict[Term, Form] = {}
+        self._atoms: dict[object, int] = {}
+        self._brackets: dict[int, Form] = {}
+        self._depths: dict[int, int] = {}  # of a bracket: how deep brackets are nested in it
+        self._divisors: dict[int, set[int]] = {}  # of a bracket: the atoms by which its terms divide
+        self._as_factor: dict[Term, tuple[Weight, Monomial]] = {}
+        self._nodes = postorder(*roots, closed=closed)
+        self._read(self._nodes)
+
+    def agree(self) -> bool:
+        forms = [self._of[t] for t in self._roots]
+        gap, *zeros = [_total([p, _scaled(q, -1)]) for p, q in zip(forms[0::2], forms[1::2], strict=True)]
+        zeros = [_primitive(zero)[1] for zero in zeros if zero]
+        work = _WORK_PER_NODE * len(self._of)
+        while gap:
+            gap = _without(gap, _shared(gap))
+            if any(len(zero) == len(gap) and zero == _primitive(gap)[1] for zero in zeros):
+                return True
+            atoms = set(chain.from_iterable(gap))
+            if present := atoms & self._brackets.keys():
+                outermost = max(map(self._depths.__getitem__, present))
+                opened = self._opened(gap, {atom for atom in present if self._depths[atom] == outermost}, work)
+            elif below := [-atom for atom in atoms if -atom in self._brackets]:
+                denominator = (max(below),)
+                opened = {_monomial(m + denominator): c for m, c in gap.items()}
+            else:
+                return False
+            work -= len(gap) if opened is None else len(gap) + len(opened)
+            if opened is None or work < 0:
+                return False
+            gap = opened
+        return True
+
+    def _read(self, nodes: list[Term]) -> None:
+        of, closed = self._of, self._closed
+        for count, t in enumerate(nodes):
+            kind = t.op
+            if t in of:
+                continue
+            if kind == op.MUL:
+                of[t] = self._product(t.args)
+            elif kind == op.ADD:
+                of[t] = self._sum(t.args)
+            elif kind == op.NUMBER:
+                of[t] = {(): t.data[0] if t.data[1] == 1 else t.value} if t.data[0] else {}
+            elif kind & closed and kind != op.CASES:
+                of[t] = {(self._atom(t),): 1}
+            else:
+                of[t] = self._other(t)
+            if not count & 127:
                 check_time()
-            of[t] = of.get(t) or self._node(t)
-        return poly.minus(of[a], of[b])
 
     def _atom(self, key: object) -> int:
-        return self._atoms.setdefault(key, len(self._atoms))
+        return self._atoms.setdefault(key, len(self._atoms) + 1)
 
-    def _node(self, t: Term) -> Poly:
-        of, args, kind = self.of, t.args, t.op
-        if kind == op.MUL:
-            return self._product(args)
-        if kind == op.ADD:
-            return poly.total([of[arg] for arg in args])
-        if kind == op.NUMBER:
-            return poly.constant(t.value)
+    def _other(self, t: Term) -> Form:
+        of, args, kind = self._of, t.args, t.op
         if kind == op.NEG:
-            return poly.scale(of[args[0]], -1)
+            return _scaled(of[args[0]], -1)
+        if kind == op.CASES:
+            if not self._is_never_zero(args[1]):  # the guard that the derivative of a root comes with
+                return {(self._atom(t),): 1}
+            self._read(postorder(args[0], closed=self._closed))
+            return of[args[0]]
         if kind == op.DIV and (quotient := self._power(args[1], -1)):
             return self._product(args[:1], *quotient)
-        if kind == op.POW and (e := poly.as_constant(of[args[1]])) and e.denominator == 1:
-            power = self._power(args[0], int(e))
-            if power:
+        if kind == op.POW and of[args[1]].keys() == {()}:
+            exponent = fmpq(of[args[1]][()])
+            if exponent.q != 1:
+                root = self._atom((kind, int(exponent.q), _key(of[args[0]])))
+                return {_raised((root,), int(exponent.p)): 1}
+            if power := self._power(args[0], int(exponent.p)):
                 return {power[1]: power[0]}
-        key = t if kind & _OPAQUE else (kind, t.data, *[_key(of[arg]) for arg in args])
-        return {((self._atom(key), 1),): UNIT}
+        known = len(self._atoms)
+        atom = self._atom((kind, t.data, *[_key(of[arg]) for arg in args]))
+        self.has_twins |= atom <= known
+        return {(atom,): 1}
 
-    def _power(self, t: Term, e: int) -> tuple[fmpq, Monomial] | None:
-        c, m = self._factor(self.of[t])
-        return (poly.rational_power(c, e), poly.raised(m, e)) if c else None
+    def _is_never_zero(self, test: Term) -> bool:
+        """Whether the test is u != 0, or that or something else, and the operators of u say so."""
+        test = test.args[0] if test.op == op.OR else test
+        if test.op != op.NE or test.args[1] is not ZERO or test.mask & (op.LIMIT | op.INFINITY):
+            return False
+        return signs.within(order.by_form(self._no_hypotheses, test.args[0]), signs.NONZERO)
 
-    def _product(self, factors: Sequence[Term], c: fmpq = UNIT, m: Monomial = ()) -> Poly:
+    @cached_property
+    def _no_hypotheses(self) -> Context:
+        return Context(())
+
+    @cached_property
+    def _uses(self) -> Counter[Term]:
+        return Counter([arg for t in self._nodes if t.op == op.ADD for arg in t.args])
+
+    def _sum(self, args: Sequence[Term]) -> Form:
+        forms = [self._of[t] for t in args]
+        if max(map(len, forms)) > _SMALL:  # a mean that is subtracted from every entry stays a bracket
+            for k, t in enumerate(args):
+                if len(forms[k]) > _SMALL and self._uses[t] > 2:
+                    c, m = self._factor_of(t)
+                    forms[k] = {m: c}
+        return _total(forms)
+
+    def _power(self, t: Term, e: int) -> tuple[Weight, Monomial] | None:
+        c, m = self._factor_of(t)
+        return (1 if c == 1 else _whole(rational_power(fmpq(c), e)), _raised(m, e)) if c else None
+
+    def _product(self, factors: Sequence[Term], c: Weight = 1, m: Monomial = ()) -> Form:
+        of = self._of
         sums = []
         for t in factors:
-            p = self.of[t]
+            p = of[t]
             if len(p) == 1:
-                ((n, d),) = p.items()
-                c, m = c if d is UNIT else c * poly.checked(d), poly.merge(m, n)
+                for n in p:
+                    m += n
+                    if (d := p[n]) != 1:
+                        c = _times(c, d)
             else:
                 sums.append(t)
         if len(sums) == 1 and not m:  # a number times a sum stays a sum
-            return poly.scale(self.of[sums[0]], c)
+            return _scaled(of[sums[0]], c)
         for t in sums:
-            if t not in self._as_factor:
-                self._as_factor[t] = self._factor(self.of[t])
-            d, n = self._as_factor[t]
-            c, m = c * d, poly.merge(m, n)
-        return {} if not c else self._cancelled(m, c) if self._divisors else {m: c}
+            d, n = self._factor_of(t)
+            c, m = _times(c, d), m + n
+        m = _monomial(m)
+        if self._divisors and not self._divisors.keys().isdisjoint(m):
+            c, m = self._cancelled(c, m)
+        return {m: c} if c else {}
 
-    def _cancelled(self, m: Monomial, c: fmpq) -> Poly:
+    def _cancelled(self, c: Weight, m: Monomial) -> tuple[Weight, Monomial]:
         """Multiply into a bracket the factors that its terms divide by, as in (y/p - (1-y)/(1-p)) p (1-p)."""
-        for atom, e in m:
-            if e == 1 and atom in self._divisors:
-                taken = tuple([(a, f) for a, f in m if a in self._divisors[atom] and f > 0])
-                if taken:
-                    d, n = self._factor(poly.times({taken: UNIT}, self._brackets[atom]))
-                    rest = poly.merge(m, poly.raised(poly.merge(taken, ((atom, 1),)), -1))
-                    return {poly.merge(rest, n): c * d} if d else {}
-        return {m: c}
+        for atom in m:
+            if atom in self._divisors and (taken := tuple([a for a in m if a in self._divisors[atom]])):
+                d, n = self._factor({_monomial(taken + inner): e for inner, e in self._brackets[atom].items()})
+                return _times(c, d), _monomial(m + _raised((*taken, atom), -1) + n)
+        return c, m
 
-    def _factor(self, p: Poly) -> tuple[fmpq, Monomial]:
+    def _factor_of(self, t: Term) -> tuple[Weight, Monomial]:
+        if t not in self._as_factor:
+            self._as_factor[t] = self._factor(self._of[t])
+        return self._as_factor[t]
+
+    def _factor(self, p: Form) -> tuple[Weight, Monomial]:
         """p as one term, with a bracket for whatever its terms do not share."""
-        if 1 < len(p) <= _SMALL:
-            p = min(self.opened(p, 2 * _SMALL), p, key=len)
-        if len(p) < 2:
-            return next(((c, m) for m, c in p.items()), (fmpq(0), ()))
-        shared = tuple([factor for factor in poly.common(p) if _divides_all(factor, p)])
-        c, p = poly.content(poly.times({poly.raised(shared, -1): UNIT}, p) if shared else p)
-        atom = self._atom(_key(p))
-        self._brackets[atom] = p
-        if divisors := {a for m in p for a, e in m if e < 0}:
-            self._divisors[atom] = divisors
-        return c, poly.merge(shared, ((atom, 1),))
-
-    def opened(self, p: Poly, most: int) -> Poly:
-        """p with one layer of brackets multiplied out, if that gives at most `most` terms."""
         brackets = self._brackets
-        closed = [[atom for atom, e in m if e == 1 and atom in brackets] for m in p]
-        if not any(closed) or sum([math.prod([len(brackets[atom]) for atom in atoms]) for atoms in closed]) > most:
-            return p
-        return poly.total(
-            poly.product([{tuple([f for f in m if f[0] not in atoms]): c}, *[brackets[atom] for atom in atoms]])
-            for (m, c), atoms in zip(p.items(), closed, strict=True)
-        )
+        if 1 < len(p) <= _SMALL and not brackets.keys().isdisjoint(chain.from_iterable(p)):
+            opened = self._opened(p, brackets.keys(), 2 * _SMALL)
+            p = p if opened is None or len(opened) > len(p) else opened
+        if len(p) < 2:
+            return next(((c, m) for m, c in p.items()), (0, ()))
+        shared = _shared(p)
+        c, p = _primitive(_without(p, shared))
+        atom = self._atom(frozenset(p.items()))
+        if atom not in brackets:
+            inside = set(chain.from_iterable(p))
+            brackets[atom] = p
+            self._depths[atom] = 1 + max([self._depths[a] for a in inside & brackets.keys()], default=0)
+            if min(inside) < 0:
+                self._divisors[atom] = {-a for a in inside if a < 0}
+        return c, _monomial((*shared, atom))
+
+    def _opened(self, p: Form, atoms: Container[int], most: int) -> Form | None:
+        """p with these brackets multiplied out, if that gives at most `most` terms."""
+        closed = [[self._brackets[atom] for atom in m if atom in atoms] for m in p]
+        if sum([math.prod(map(len, brackets)) for brackets in closed]) > most:
+            return None
+        found: Form = {}
+        for (m, c), brackets in zip(p.items(), closed, strict=True):
+            terms = [(tuple([atom for atom in m if atom not in atoms]) if brackets else m, c)]
+            for bracket in brackets:
+                check_time()
+                terms = [(n + inner, d * e) for n, d in terms for inner, e in bracket.items()]
+            for n, d in terms:
+                n = _monomial(n)
+                found[n] = found[n] + d if n in found else d
+        return {m: c for m, c in found.items() if c}
 
 
-def _divides_all(factor: tuple[int, Exponent], p: Poly) -> bool:
-    return factor[1] > 0 or all(factor in m for m in p)
+def _monomial(factors: Monomial) -> Monomial:
+    if len(factors) > 64:
+        check_time()
+        if len(factors) > _MOST_FACTORS:
+            raise Overgrown
+    m = sorted(factors)
+    if m and m[0] < 0 < m[-1]:
+        for reciprocal in m[: bisect_left(m, 0)]:
+            if -reciprocal in m:
+                m.remove(reciprocal)
+                m.remove(-reciprocal)
+    return tuple(m)
 
 
-def _key(p: Poly) -> frozenset[tuple[Monomial, int, int]]:
+def _raised(m: Monomial, e: int) -> Monomial:
+    if len(m) * abs(e) > _MOST_FACTORS:
+        raise Overgrown
+    return tuple(sorted(m * e if e > 0 else [-atom for atom in m] * -e)) if m else m
+
+
+def _whole(c: fmpq) -> Weight:
+    return int(c.p) if c.q == 1 else c
+
+
+def _times(c: Weight, d: Weight) -> Weight:
+    product = c * d
+    if type(product) is not int:
+        return checked(product)
+    return product if product.bit_length() < _MOST_BITS else checked(fmpq(product))
+
+
+def _scaled(p: Form, factor: Weight) -> Form:
+    return {m: c * factor for m, c in p.items()} if factor else {}
+
+
+def _total(forms: Iterable[Form]) -> Form:
+    total: Form = {}
+    for p in forms:
+        for m, c in p.items():
+            if m not in total or (c := c + total[m]):
+                total[m] = c
+            else:
+                del total[m]
+    return total
+
+
+def _shared(p: Form) -> Monomial:
+    """The factors that all the terms have."""
+    monomials = iter(p)
+    atoms = set(next(monomials))
+    for m in monomials:
+        if not atoms:
+            return ()
+        atoms.intersection_update(m)
+    return tuple([atom for atom in sorted(atoms) for _ in range(min([m.count(atom) for m in p]))])
+
+
+def _without(p: Form, shared: Monomial) -> Form:
+    if not shared:
+        return p
+    quotient = {}
+    for m, c in p.items():
+        rest = list(m)
+        for atom in shared:
+            rest.remove(atom)
+        quotient[tuple(rest)] = c
+    return quotient
+
+
+def _primitive(p: Form) -> tuple[Weight, Form]:
+    """(c, q) with p = c q, where q has coprime ints for coefficients and a positive first one."""
+    unit: Weight = 1
+    if fmpq in map(type, p.values()):
+        denominator = math.lcm(*[int(c.denominator) for c in p.values()])
+        unit, p = fmpq(1, denominator), {m: int((c * denominator).numerator) for m, c in p.items()}
+    content = math.gcd(*p.values()) * (1 if p[min(p)] > 0 else -1)
+    return unit * content, p if content == 1 else {m: c // content for m, c in p.items()}
+
+
+def _key(p: Form) -> frozenset[tuple[Monomial, int, int]]:
     return frozenset([(m, int(c.numerator), int(c.denominator)) for m, c in p.items()])

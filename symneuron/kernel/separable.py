@@ -15,7 +15,7 @@ def separate(claim: Term, hypotheses: Sequence[Term]) -> list[tuple[Term, list[T
     """
     if not claim.op & (op.EQ | op.LE | op.GE):
         return []
-    sides = [Weights().expand([(1, side)]) for side in claim.args]
+    sides = [Weights().expand((1, side)) for side in claim.args]
     leaders: dict[Term, Term] = {}
 
     def leader(t: Term) -> Term:

@@ -12,8 +12,14 @@ from symneuron.terms.walk import postorder
 
 Weight = Any  # an fmpq, or if whole preferably an int, which is quicker to add and much quicker to hash
 
+Sum = tuple[Weight, dict[Term, Weight]]  # a constant, and the weight of each part
+
 LINEAR = op.ADD | op.NEG | op.MUL | op.DIV
 ARITHMETIC = op.NUMBER | op.SYMBOL | LINEAR | op.POW | op.KINKS
+_SCALING = op.NEG | op.MUL | op.DIV
+VARYING = op.SYMBOL | op.CASES
+_MAY_BE_UNDEFINED = op.DIV | op.POW | op.CASES
+_MOST_PEELED = 4
 MAX_BITS = 1 << 16  # FLINT cannot be interrupted, so numbers are bounded before they are multiplied
 
 
@@ -47,6 +53,8 @@ class Weights:
             if t.args[1].mask & op.SYMBOL or not (divisor := self.constant(t.args[1])):
                 raise Undecided
             return 1 / fmpq(divisor), t.args[0]
+        if len(t.args) == 2 and (c := t.args[0]).op == op.NUMBER:
+            return c.data[0] if c.data[1] == 1 else c.value, t.args[1]
         weight, varying = None, None
         for factor in t.args:
             if not factor.mask & op.SYMBOL:
@@ -57,29 +65,73 @@ class Weights:
                 return None
         return None if weight is None or varying is None else (weight, varying)
 
-    def expand(self, pending: list[tuple[Weight, Term]]) -> tuple[Weight, dict[Term, Weight]]:
-        """A weighted sum, as a constant and a weight (maybe 0) for each part. Uses up the list.
+    def affine(self, t: Term) -> tuple[Weight, Term, Weight]:
+        """(a, u, b) with t = a·u + b, from the few outermost operators of t."""
+        a: Weight = 1
+        b: Weight = 0
+        for _ in range(_MOST_PEELED):
+            kind = t.op
+            if not kind & LINEAR:
+                break
+            if kind == op.ADD:
+                if len(t.args) != 2:
+                    break
+                u, shift = t.args
+                if shift.mask & VARYING:
+                    u, shift = shift, u
+                    if shift.mask & VARYING:
+                        break
+                b, t = b + a * self.constant(shift), u
+            elif scaled := self.multiple(t):
+                a, t = a * scaled[0], scaled[1]
+            else:
+                break
+        return a, t, b
+
+    def expand(self, *terms: tuple[Weight, Term]) -> Sum:
+        """A weighted sum, as a constant and a weight (maybe 0) for each part.
 
         A sum that was opened before stays whole, so that shared terms cost their size just once.
         """
         constant: Weight = 0
         parts: dict[Term, Weight] = {}
         opened = self._opened
-        for weight, t in pending:
-            if not t.mask & (op.SYMBOL | op.CASES):
-                constant += weight * self.constant(t)
-                continue
-            if t.op & LINEAR and t not in opened:
-                opened.add(t)
-                if not len(opened) & 1023:
-                    check_time()
-                if t.op == op.ADD:
-                    pending += [(weight, arg) for arg in t.args]
+        pending: list[tuple[Weight, tuple[Term, ...]]] = [(weight, (t,)) for weight, t in terms]
+        for outer, args in pending:
+            for t in args:
+                weight = outer
+                if not t.mask & VARYING:
+                    constant += weight * self.constant(t)
                     continue
-                if scaled := self.multiple(t):
-                    pending.append((weight * scaled[0], scaled[1]))
-                    continue
-            parts[t] = parts[t] + weight if t in parts else weight
+                if t.op & _SCALING and (scaled := self.multiple(t)):
+                    weight, t = outer * scaled[0], scaled[1]
+                if t.op & LINEAR and t not in opened:
+                    opened.add(t)
+                    pending.append((weight, t.args if t.op == op.ADD else (t,)))
+                    if not len(opened) & 1023:
+                        check_time()
+                else:
+                    parts[t] = parts[t] + weight if t in parts else weight
+        return constant, parts
+
+    def operands(self, t: Term) -> list[Sum]:
+        """The sums of which a node is a function: for a comparison its gap, and for a linear node itself."""
+        if t.op & op.COMPARISONS:
+            return [self.needed((1, t.args[0]), (-1, t.args[1]))]
+        if t.op == op.ADD:
+            return [self.needed(*[(1, arg) for arg in t.args])]
+        if t.op & _SCALING and (scaled := self.multiple(t)):
+            return [self.needed(scaled)]
+        return [self.operand(arg) for arg in t.args]
+
+    def operand(self, t: Term) -> Sum:
+        return (0, {t: 1}) if t.op & op.STATEMENTS else self.needed((1, t))
+
+    def needed(self, *terms: tuple[Weight, Term]) -> Sum:
+        """Parts that cancel are never worked out, unless that is needed to know that they are defined."""
+        constant, parts = self.expand(*terms)
+        if not all(parts.values()):
+            parts = {part: weight for part, weight in parts.items() if weight or part.mask & _MAY_BE_UNDEFINED}
         return constant, parts
 
 

@@ -53,6 +53,10 @@ class Importer:
             result = self.convert(expression)
         except RecursionError:
             raise too_deep() from None
+        except AttributeError as error:  # looking for tuples beforehand would slow every node
+            result = error.obj
+            if not isinstance(result, tuple):
+                raise
         if not isinstance(result, Term):
             raise SymneuronError("expected one expression or relation, not a tuple")
         self._terms.append(result)
@@ -76,7 +80,7 @@ class Importer:
             for child in rest:
                 t = known(id(child))
                 if t is None:
-                    is_leaf, plan = plans.get(type(child)) or plans.setdefault(type(child), _plan(type(child)))
+                    is_leaf, plan = plans.get(type(child)) or plans.setdefault(type(child), _plan(child.__class__))
                     if not is_leaf:
                         stack.append((parent, how, rest, args))
                         parent, how, rest, args = child, plan, iter(child._args), []
@@ -272,6 +276,11 @@ def _folded(operator: int, args: Sequence[Term]) -> Term:
     return result
 
 
+def _equivalence(importer: Importer, e: Any, _: None) -> Term:
+    first, *others = map(importer.convert, e.args)
+    return _folded(op.AND, [node(op.IFF, first, other) for other in others])
+
+
 def _membership(importer: Importer, e: Any, _: None) -> Term:
     element, members = importer.convert(e.args[0]), e.args[1]
     names = {sympy.S.Reals: "R", sympy.S.Integers: "Z", sympy.S.Naturals0: "N", sympy.S.Naturals: "N"}
@@ -334,6 +343,8 @@ _LEAVES: dict[type, Builder] = {
     ElementwiseApplyFunction: _entrywise,
     sympy.Limit: Importer.limit,
     sympy.Contains: _membership,
+    sympy.Equivalent: _equivalence,
+    sympy.Poly: lambda importer, e, _: importer.convert(e.as_expr()),
 }
 _CALLS = {"sinh": "sinh", "cosh": "cosh", "sech": "sech", "tan": "tan", "sec": "sec", "erfc": "erfc", "sign": "sign"}
 _CALLS |= {"asin": "arcsin", "acos": "arccos", "asinh": "arsinh", "atanh": "artanh", "ceiling": "ceil", "Mod": "mod"}
@@ -356,7 +367,6 @@ _BRANCHES: dict[type, Builder | int] = {
     sympy.Min: _joining(op.MIN),
     sympy.And: _joining(op.AND),
     sympy.Or: _joining(op.OR),
-    sympy.Equivalent: _from_args(lambda *sides: _folded(op.AND, [node(op.IFF, sides[0], s) for s in sides[1:]])),
     sympy.ITE: _from_args(lambda c, a, b: node(op.AND, node(op.IMPLIES, c, a), node(op.IMPLIES, node(op.NOT, c), b))),
     sympy.Tuple: lambda importer, e, args: tuple(args),
     sympy.Piecewise: _from_args(lambda *pairs: make(op.CASES, tuple([part for pair in pairs for part in pair]))),

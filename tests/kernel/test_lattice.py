@@ -6,7 +6,7 @@ from itertools import combinations, pairwise, product
 
 import pytest
 
-from symneuron.kernel import lattice
+from symneuron.kernel import thresholds
 from symneuron.kernel.lattice import decide
 from symneuron.terms import number, op
 from symneuron.terms.build import ONE, ZERO, add, all_of, node, symbol
@@ -173,7 +173,7 @@ def test_a_long_chain_needs_no_recursion():
 
 @pytest.mark.parametrize("table_inputs", [0, 18], ids=["diagrams", "tables"])
 def test_random_networks_against_brute_force(table_inputs, monkeypatch):
-    monkeypatch.setattr(lattice, "MAX_TABLE_INPUTS", table_inputs)
+    monkeypatch.setattr(thresholds, "MAX_TABLE_INPUTS", table_inputs)
     rng = random.Random(0)
     truths = []
     for _ in range(100):
@@ -227,7 +227,7 @@ def random_claim(rng):
 
 @pytest.mark.parametrize("table_inputs", [0, 18], ids=["diagrams", "tables"])
 def test_random_claims_against_z3(table_inputs, monkeypatch):
-    monkeypatch.setattr(lattice, "MAX_TABLE_INPUTS", table_inputs)
+    monkeypatch.setattr(thresholds, "MAX_TABLE_INPUTS", table_inputs)
     rng = random.Random(table_inputs)
     answers = []
     for _ in range(150):

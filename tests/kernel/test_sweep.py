@@ -7,7 +7,7 @@ import pytest
 from flint import fmpq, fmpq_poly
 
 from symneuron.errors import OutOfTime
-from symneuron.kernel.line import AFTER, BEFORE, END, START, plainest, signs
+from symneuron.kernel.line import AFTER, BEFORE, END, START, cut_at, plainest, signs
 from symneuron.kernel.sweep import decide
 from symneuron.terms import number, op
 from symneuron.terms.build import HALF, ONE, TRUE, TWO, ZERO, add, if_else, node, symbol
@@ -101,7 +101,7 @@ def test_budgets():
     for _ in range(60):
         u = tent(u)
     with pytest.raises(OutOfTime), time_limit(0.05):
-        decide(le(u, ONE), UNIT)
+        decide(le(u, x + 1), UNIT)
 
 
 def test_depth_needs_no_recursion():
@@ -113,10 +113,10 @@ def test_depth_needs_no_recursion():
 
 
 def test_plainest():
-    assert plainest((fmpq(1, 3), AFTER), (fmpq(1, 2), BEFORE)) == fmpq(2, 5)
-    assert plainest((fmpq(-1, 2), BEFORE), (fmpq(-1, 3), AFTER)) == fmpq(-1, 2)
-    assert plainest((fmpq(0), AFTER), END) == 1
-    assert plainest((fmpq(1), AFTER), (fmpq(1), AFTER)) is None
+    assert plainest(cut_at(fmpq(1, 3), AFTER), cut_at(fmpq(1, 2), BEFORE)) == fmpq(2, 5)
+    assert plainest(cut_at(fmpq(-1, 2), BEFORE), cut_at(fmpq(-1, 3), AFTER)) == fmpq(-1, 2)
+    assert plainest(cut_at(fmpq(0), AFTER), END) == 1
+    assert plainest(cut_at(fmpq(1), AFTER), cut_at(fmpq(1), AFTER)) is None
 
 
 def test_signs_count_multiplicities():
@@ -174,3 +174,49 @@ def test_random_claims_against_z3(degree):
         assert agrees_with_z3(answers[-1], claim, hypotheses), (claim, hypotheses)
     assert answers.count(False) <= 5
     assert 40 < answers.count(True) < 125
+
+
+def test_tents_of_any_depth_fold_onto_one_piece():
+    u, error = x, x**2 - x
+    for s in range(1, 101):
+        u = tent(u)
+        error += u / 4**s
+    assert decide(node(op.AND, le(ZERO, u), le(u, ONE)), UNIT) is True
+    assert decide(le(node(op.ABS, error), ONE / 4**101), UNIT) is True
+    assert decide(le(node(op.ABS, error), ONE / (4**101 + 1)), UNIT) == {x: fmpq(1, 2**101)}
+
+
+def test_a_failure_outside_the_domain_is_no_counterexample():
+    u = tent(tent(tent(x)))
+    assert decide(node(op.GT, u + x, ZERO), [node(op.LT, ZERO, x), le(x, ONE)]) is True
+
+
+def test_random_deep_networks_against_z3():
+    rng = random.Random(0)
+    layers = [
+        tent,
+        lambda u: node(op.ABS, 2 * u - 1),
+        lambda u: node(op.MIN, 2 * u, 2 - 2 * u),
+        lambda u: node(op.MAX, u, HALF) - node(op.ABS, HALF - u),
+        lambda u: relu(1 - 3 * u) + relu(0 * u + 1) * relu(3 * u - 2),
+        lambda u: node(op.ABS, u - ONE / 3) - node(op.ABS, 1 - 2 * u) + relu(u - ONE / 3),
+    ]
+    answers = []
+    for _ in range(150):
+        u, total = x, ZERO
+        for _ in range(rng.randint(3, 4)):
+            u = rng.choice(layers)(u)
+            total += rng.choice([0, 0, 1, -1]) * u
+        claim = node(rng.choice(COMPARISONS), u + total, fraction(rng.randint(-4, 4), 2))
+        ends = [node(rng.choice([op.LT, op.LE]), *pair) for pair in ((rng.choice([ZERO, -ONE]), x), (x, ONE))]
+        answers.append(decide(claim, ends))
+        assert answers[-1] is not False
+        assert agrees_with_z3(answers[-1], claim, ends), claim
+    assert 20 < answers.count(True) < 130
+
+
+def test_points_closer_than_the_grid_of_ranks():
+    tiny = ONE / 10**30
+    bump = relu(x - tiny) - 2 * relu(x - 2 * tiny) + relu(x - 3 * tiny)
+    assert decide(node(op.AND, le(ZERO, bump), le(bump, tiny)), []) is True
+    assert decide(node(op.LT, bump, tiny), []) == {x: fmpq(2, 10**30)}

@@ -1,0 +1,76 @@
+"""Equality up to regrouping, on identities whose expansion is large and on random ones judged by the evaluator."""
+
+import random
+
+from flint import fmpq
+
+from symneuron.kernel.regroup import same
+from symneuron.refute import NoValue, evaluate
+from symneuron.terms import number, op
+from symneuron.terms.build import HALF, ONE, ZERO, add, if_else, node, symbol
+
+x, y, z = map(symbol, "xyz")
+
+
+def test_a_shared_mean_stays_a_bracket():
+    xs = [symbol(f"x_{k}") for k in range(1000)]
+    mean = add(xs) / 1000
+    spread = add([(t - mean) ** 2 for t in xs]) / 1000
+    assert same(spread, add([t**2 for t in xs]) / 1000 - mean**2, [])
+    assert not same(spread, add([t**2 for t in xs]) / 999 - mean**2, [])
+
+
+def test_denominators_are_cleared():
+    total = add([x, y, z])
+    assert same(add([t / total for t in (x, y, z)]), ONE, [])
+    assert not same(add([t / total for t in (x, y, y)]), ONE, [])
+
+
+def test_functions_are_looked_into_if_need_be():
+    assert same(node(op.EXP, x + y), node(op.EXP, y + x), [])
+    assert not same(node(op.EXP, x + y), node(op.EXP, y - x), [])
+
+
+def test_roots_of_one_base_combine():
+    assert same(x**HALF * x**HALF * x**HALF, x ** number(fmpq(3, 2)), [])
+    assert not same(x**HALF, x ** number(fmpq(1, 3)), [])
+    assert not same((x**2) ** HALF, x, [])
+
+
+def test_only_a_guard_that_always_holds_is_dropped():
+    assert same(if_else(node(op.NE, x**2 + 1, ZERO), y, z), y, [])
+    assert not same(if_else(node(op.NE, x**2, ZERO), y, z), y, [])
+    assert not same(if_else(node(op.EQ, x**2 + 1, ZERO), y, z), y, [])
+
+
+def test_random_rational_functions_against_the_evaluator():
+    rng = random.Random(0)
+
+    def twins(depth, slip):
+        if not depth:
+            leaves = [x, y, z, number(2), number(fmpq(-1, 3)), add([x, y, z, x * y, ONE])]
+            leaf = rng.choice(leaves)
+            return leaf, rng.choice(leaves) if rng.random() < slip else leaf
+        (a, p), (b, q), (c, r) = (twins(rng.randrange(depth), slip) for _ in range(3))
+        return rng.choice(
+            [
+                (a * (b + c), r * p + p * q),
+                (a / b - c, (p - r * q) / q),
+                ((a - b) ** 2, p * p - 2 * q * p + q**2),
+                ((a * b) ** -2 * c, r / p / q**2 / p),
+                ((a / b - c / (1 - b)) * b * (1 - b), p - q * (p + r)),
+                (node(op.ABS, a + b) * c, r * node(op.ABS, q + p)),
+            ]
+        )
+
+    proved = 0
+    for count in range(400):
+        a, b = twins(3, 0.1 * (count % 2))
+        if same(a, b, []):
+            proved += 1
+            point = {t: fmpq(rng.randint(-99, 99), 7) for t in (x, y, z)}
+            try:
+                assert evaluate(node(op.EQ, a, b), point), (a, b)
+            except NoValue:
+                continue
+    assert 150 < proved < 350
