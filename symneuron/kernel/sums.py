@@ -160,7 +160,7 @@ def _offsets(inner: Context, body: Term, i: Term) -> Iterator[int]:
 
 
 def _trimmed(context: Context, kind: int, body: Term, over: Range) -> Term | None:
-    """The same sum or product with one end moved towards the standard range: from 1, or m + 1, to a bound with no offset."""
+    """The same sum or product with one end moved towards the standard range: from 1 or m + 1 to a plain bound."""
     i, low, high = over
 
     def whole(a: Term, b: Term) -> Term:
