@@ -165,11 +165,14 @@ class Frame:
         return frame
 
     def assume(self, fact: Term, facts: dict[Term, None]) -> None:
-        """Add a fact to `facts`, or to its ∀ if it is about a bound variable. Other binders assume nothing."""
+        """Add a fact to `facts`, or to its ∀ if it is about a bound variable. Other binders assume nothing.
+
+        A mere doubt does not narrow a ∀, since that would change what the statement says.
+        """
         for variable in reversed(self.runs):
             if depends_on(fact, variable):
                 run = self.runs[variable]
-                if isinstance(run, dict):
+                if isinstance(run, dict) and facts is not self.context.doubts:
                     run[fact] = None
                 return
         facts[fact] = None

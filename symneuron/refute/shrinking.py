@@ -13,7 +13,7 @@ from symneuron.refute.point import Cell, Point
 from symneuron.refute.rationals import complexity, convergents
 from symneuron.refute.repair import SMALL_REPAIR
 from symneuron.refute.sampler import Sampler
-from symneuron.terms import Term
+from symneuron.terms import Term, op
 
 _PLAIN = rationals("0 1 -1 2 -2 3 -3 1/2 4 -1/2 -4 1/3 -1/3 5 -5 3/2 -3/2 1/4 10 -10 1/10")
 _WORK = 20_000
@@ -56,6 +56,20 @@ class Shrinker:
                 self._shrink(cell)
             if before is self.point and len(self.point.values) <= _FEW_CELLS:
                 self._shrink_together()
+        self._drop_unneeded()
+
+    def _drop_unneeded(self) -> None:
+        """An entry in a case that does not apply would mislead: a definition may give it another value."""
+        problem = self.judge.problem
+        if self.point.slopes or not any(t.mask & op.CASES for t in (problem.claim, *problem.hypotheses)):
+            return
+        self._last_work = self.judge.work + _WORK
+        for cell in list(self.point.values):
+            is_entry = isinstance(cell, tuple) and cell[0] not in problem.shapes and cell[0] not in self.judge.functions
+            if is_entry and self._has_budget():
+                point = Point({other: x for other, x in self.point.values.items() if other != cell})
+                if self.judge.refutes(point):
+                    self.point = point
 
     def _sizes(self) -> list[Cell]:
         return [cell for cell in self.point.values if isinstance(cell, Term) and self.sampler.domain(cell).integer]

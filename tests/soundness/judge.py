@@ -96,6 +96,8 @@ def _check_counterexample(claim, named):
     if False in admitted or Undefined in admitted:
         return Finding("refuted", fault=f"a hypothesis fails at {named}")
     truth = oracle.truth(claim.statement)
-    if truth in (True, Undefined) or claim.origin == "true":
+    if truth in (True, Undefined):
         return Finding("refuted", fault=f"it is {'undefined' if truth is Undefined else 'true'} at {named}")
+    if claim.origin == "true":
+        return Finding("refuted", fault=f"a true law is said to fail at {named}")
     return Finding("refuted", ("evaluation",) if truth is False and all(a is True for a in admitted) else ())

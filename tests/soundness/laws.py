@@ -205,7 +205,7 @@ TRUE = {
         lambda: [eq(gradient(p.T @ A @ p, p), (A + A.T) @ p)],
         lambda: [eq(gradient(norm(W @ p - r) ** 2, p), 2 * (W.T @ (W @ p - r)))],
         lambda: [eq(gradient(norm1(p), p), sign(p))],
-        lambda: [eq(gradient(q.T @ relu(A @ p), p), A.T @ hadamard(q, relu(sign(A @ p))))],
+        lambda: [eq(gradient(exp(q).T @ relu(A @ p), p), A.T @ hadamard(exp(q), relu(sign(A @ p))))],
         lambda: [eq(gradient(tr(A @ B), A), B.T)],
         lambda: [eq(gradient(ln(det(A)), A), inv(A).T)],
     ],

@@ -336,10 +336,12 @@ class Oracle:
             for way in [lambda h: Real(1 if a > 0 else -1) / h] if isinstance(a, float) else ways:
                 with suppress(Undefined):
                     values.append(analysis.one_sided(lambda h, w=way: self._at(body, variable.data, w(h)), self.bits))
+            exponents = [e.args[1] for e in parts(body) if e.op == "pow" and e.args[1].op != "number"]
             if not values:  # with a negative base it is read as a sequence
-                raise Unsure if any(e.op == "pow" and variable in parts(e.args[1]) for e in parts(body)) else Undefined
-            if any(isinstance(v, float) for v in values) and any(e.op in ("sin", "cos") for e in parts(body)):
-                raise Unsure  # three samples cannot tell growth from wide swings
+                raise Unsure if any(variable in parts(e) for e in exponents) else Undefined
+            swings = any(e.op in ("sin", "cos") for e in parts(body))
+            if any(isinstance(v, float) for v in values) and (swings or exponents):
+                raise Unsure  # three samples cannot tell growth from wide swings, nor ln t from t^ε ln t
             return analysis.common(values[0], values[-1])
 
     def _above(self, *args):
