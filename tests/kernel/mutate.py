@@ -14,14 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
 KERNEL = Path("symneuron", "kernel")
+COVERAGE, CHOSEN = Path("coverage.jsonl"), Path("chosen.json")  # in the scratch copy
 COMPARISONS = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
+SECONDS = 90  # for one mutant
 ARITHMETIC = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 NAMES = {"POSITIVE": "NONNEGATIVE", "NONNEGATIVE": "POSITIVE", "NEGATIVE": "NONPOSITIVE", "NONPOSITIVE": "NEGATIVE"}
 NAMES |= {"LT": "LE", "LE": "LT", "GT": "GE", "GE": "GT", "ONE": "ZERO", "ZERO": "ONE", "ANY": "NONZERO"}
@@ -68,9 +70,18 @@ def mutants(path):
             yield t.lineno, t.end_lineno, change, source[:start] + text.encode() + source[end:]
 
 
+def pytest_collection_modifyitems(items):
+    """This file is also a plugin. It runs the chosen tests, if there are any, in their order."""
+    if CHOSEN.exists():
+        by_name = {item.nodeid: item for item in items}
+        items[:] = [by_name[name] for name in json.loads(CHOSEN.read_text(encoding="utf-8"))]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """With this file as a plugin, each test reports its time and the lines of the kernel that it runs."""
+    """Until tests are chosen, each reports its time and the lines of the kernel that it runs."""
+    if CHOSEN.exists():
+        return (yield)
     lines, start = set(), time.process_time()
 
     def trace(frame, *_):
@@ -84,34 +95,41 @@ def pytest_runtest_call(item):
         return (yield)
     finally:
         sys.settrace(None)
-        with open("coverage.jsonl", "a", encoding="utf-8") as report:
+        with COVERAGE.open("a", encoding="utf-8") as report:
             print(json.dumps([time.process_time() - start, item.nodeid, sorted(lines)]), file=report)
 
 
-def passes(scratch, arguments, seconds):
-    command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", *arguments]
+def passes(scratch, files, seconds):
+    options = ["-qx", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "tests.kernel.mutate"]
     environment = {**os.environ, "PYTHONPATH": str(scratch), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", *options, *files]
     try:
         run = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
+        print("a mutant ran out of time, which counts as a kill", flush=True)
         return False
-    if run.returncode == pytest.ExitCode.USAGE_ERROR and b"not found" in run.stderr:
-        sys.exit(run.stderr.decode())
     return run.returncode == pytest.ExitCode.OK
 
 
 def covering_tests(scratch):
-    """For each file and line, the test functions that run it, with their times."""
-    if not passes(scratch, ["-p", "tests.kernel.mutate", "tests/kernel"], None):
+    """For each file and line, the tests that run it, after their times."""
+    if not passes(scratch, ["tests/kernel"], None):
         sys.exit("the tests fail before any mutation")
-    tests, seconds = defaultdict(set), Counter()
-    for row in (scratch / "coverage.jsonl").read_text(encoding="utf-8").splitlines():
-        spent, test, lines = json.loads(row)
-        function = test.partition("[")[0]
-        seconds[function] += spent
+    tests = defaultdict(set)
+    for row in (scratch / COVERAGE).read_text(encoding="utf-8").splitlines():
+        seconds, test, lines = json.loads(row)
         for path, line in lines:
-            tests[Path(path).name, line].add(function)
-    return tests, seconds
+            tests[Path(path).name, line].add((seconds, test))
+    return tests
+
+
+def survives(scratch, path, source, tests):
+    (scratch / CHOSEN).write_text(json.dumps(tests), encoding="utf-8")
+    original = path.read_bytes()
+    replace(path, source)
+    survived = passes(scratch, sorted({test.partition("::")[0] for test in tests}), SECONDS)
+    replace(path, original)
+    return survived
 
 
 def main():
@@ -119,25 +137,28 @@ def main():
     parser.add_argument("files", nargs="*", default=["*.py"], help="names or patterns in the kernel's folder")
     parser.add_argument("--sample", type=int, help="how many mutants to draw; all by default")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--guards", action="store_true", help="only drop a `require`, an `insist` or the like")
+    parser.add_argument("--again", type=Path, help="an earlier report, of which only the survivors are tried")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for part in ("symneuron", "proofs", "tests", "docs"):
             shutil.copytree(ROOT / part, scratch / part, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "pyproject.toml", scratch)
-        tests, seconds = covering_tests(scratch)
+        tests = covering_tests(scratch)
         paths = sorted({path for pattern in options.files for path in (scratch / KERNEL).glob(pattern)})
         every = [(path, *mutant) for path in paths for mutant in mutants(path)]
+        every = [mutant for mutant in every if mutant[3].endswith("-> pass") or not options.guards]
+        if options.again:
+            report = options.again.read_text(encoding="utf-8")
+            every = [mutant for mutant in every if f"{mutant[0].name}: {mutant[3]} (line" in report]
         chosen = random.Random(options.seed).sample(every, min(options.sample or len(every), len(every)))
         survivors = 0
         for count, (path, first, last, change, source) in enumerate(chosen, start=1):
-            covering = sorted({t for line in range(first, last + 1) for t in tests[path.name, line]}, key=seconds.get)
-            original = path.read_bytes()
-            replace(path, source)
-            if not covering or passes(scratch, covering, 60):
+            covering = sorted({test for line in range(first, last + 1) for test in tests[path.name, line]})
+            if not covering or survives(scratch, path, source, [name for _, name in covering]):
                 survivors += 1
-                print(f"[{count}] {path.name}:{first}{'' if covering else ' (never run)'}: {change}", flush=True)
-            replace(path, original)
+                print(f"[{count}] {path.name}: {change} (line {first}, {len(covering)} tests)", flush=True)
         print(f"{len(chosen) - survivors} of {len(chosen)} mutants killed; {len(every)} are possible")
 
 

@@ -229,6 +229,8 @@ def test_only_a_function_that_is_differentiated_is_smooth():
     claim = eq(quotient, make(op.APPLY, (f, a), (1,)))
     assert proved(calculus.closed_forms(Goal(claim), Advice()))
     assert closed(eq(quotient, d(call(f, a), a))).args[0] is claim.args[1]
+    assert refused(closed, eq(limit(call(f, 1 / x, x), x, 0), make(op.APPLY, (f, a, a), (1, 0))))
+    assert refused(closed, eq(limit(call(f, 1 / x), x, 0), claim.args[1]))
     assert refused(closed, eq(quotient, d(call(f, a), y)))
     assert refused(closed, eq(quotient, make(op.APPLY, (w, a), (1,))))
 
@@ -365,7 +367,16 @@ def smooth(body, with_kinks, given=()):
 def test_smooth():
     assert proved(smooth(absolute(x), False, [gt(x, 0)]))
     assert proved(smooth(x * absolute(x), True, [eq(x, 0)]))
-    rough = [absolute(x), sqrt(x), x ** term("3/2"), log(x), floor(x), delta(x, 0), cases(1, ge(x, 0), 0, TRUE)]
+    rough = [
+        absolute(x),
+        maximum(0, x, x),
+        sqrt(x),
+        x ** term("3/2"),
+        log(x),
+        floor(x),
+        delta(x, 0),
+        cases(1, ge(x, 0), 0, TRUE),
+    ]
     for body in rough:
         for with_kinks in (False, True):
             assert leaves_a_false_subgoal(smooth(body, with_kinks), x=0)

@@ -6,9 +6,10 @@ from flint import fmpq
 from symneuron.kernel import Goal, rules
 from symneuron.kernel.facts import Universal
 from symneuron.kernel.rules import Multiple
+from symneuron.kernel.sorts import require_number
 from symneuron.terms import make, op
 from symneuron.terms.build import FALSE, INFINITY, ONE, TRUE, ZERO, node, symbol
-from tests.kernel.oracle import fails, leaves_a_false_subgoal, point, proved, refused
+from tests.kernel.oracle import leaves_a_false_subgoal, point, proved, refused, value
 from tests.refute.core import (
     A,
     a,
@@ -194,6 +195,7 @@ def test_a_sum_between_fractions_has_no_value():
 
 @pytest.mark.parametrize("wrong", NO_NUMBERS, ids=repr)
 def test_what_is_no_number_is_refused(wrong):
+    assert refused(require_number, wrong)
     law = forall(lt(x, INFINITY), x)
     goal = Goal(gt(y, 0), [law, eq(a, b)])
     assert proved(rules.instantiate(Goal(TRUE, [law]), Universal.of(law), [y]))
@@ -229,6 +231,11 @@ def test_instantiate():
     assert refused(rules.instantiate, goal, Universal(gt(at(w, i), 1), known.ranges), [n])
     assert refused(rules.instantiate, goal, Universal(known.body, ((i,),)), [n])
     assert refused(rules.instantiate, goal, Universal(FALSE, ()), [])
+
+
+def test_an_inner_quantifier_hides_an_outer_one():
+    law = forall(forall(gt(i, 5), i, i + 5, 9), i, 1, 2)
+    assert rules.instantiate(Goal(FALSE, [law]), Universal.of(law), [ONE]).subgoals[0].hypotheses[-1].op == op.FORALL
 
 
 def test_a_forged_law_or_multiple_gains_nothing():
@@ -353,7 +360,7 @@ def test_differentiate():
     assert leaves_a_false_subgoal(rules.differentiate(Goal(FALSE, [implies(gt(y, 0), exists)])), x=0, y=0)
     assert leaves_a_false_subgoal(rules.differentiate(Goal(FALSE, [forall(exists, i, 1, n)])), x=0, n=0)
     (subgoal,) = rules.differentiate(Goal(ne(x, 0), [exists])).subgoals
-    assert fails(subgoal.then(FALSE), point(x=0)) is False
+    assert [value(subgoal.hypotheses[-1], point(x=where)) for where in (0, 1)] == [False, True]
 
 
 def test_inverse_laws():
