@@ -23,7 +23,7 @@ _STYLE = r"""\setbeamertemplate{navigation symbols}{}
 \definecolor{ink}{RGB}{24,72,128}
 \setbeamercolor{structure}{fg=ink}
 \newcommand{\tightdisplays}{\abovedisplayskip=5pt \belowdisplayskip=5pt
-  \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}"""
+  \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt \jot=5pt}"""
 
 
 @dataclass(frozen=True)

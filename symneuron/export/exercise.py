@@ -60,7 +60,8 @@ class Exercise(Material):
 
     def blocks(self, words: Words) -> Sequence[Block]:
         hidden = [self._steps[k - 1][0] for k in self.blanks]
-        proof = self._in_lines
+        is_direct = not self.proof.lines and not self.proof.cases
+        proof = replace(self.proof, lines=(self._steps[0][0],), closing=None) if is_direct else self.proof
         prose = passages.Prose(words)
         prose.setting(proof)
         # The claim is worth stating if the chain does not spell it, unless it would give an answer away.
@@ -70,11 +71,6 @@ class Exercise(Material):
             prose.add(words["fill_in"])
         argument = passages.argument(proof, words, dict(zip(map(id, hidden), self.blanks, strict=True)))
         return [Unit("exercise", self.title, prose.parts, argument, self)]
-
-    @property
-    def _in_lines(self) -> Proof:
-        is_direct = not self.proof.lines and not self.proof.cases
-        return replace(self.proof, lines=(self._steps[0][0],), closing=None) if is_direct else self.proof
 
     def solutions(self) -> Material:
         """The solution sheet."""
@@ -113,9 +109,7 @@ class _Solution(Material):
     exercise: Exercise
 
     def blocks(self, words: Words) -> Sequence[Block]:
-        proof = self.exercise._in_lines
-        unit = passages.theorem(self.exercise.source, words)
-        return [replace(unit, kind="solution", title=self.exercise.title, argument=passages.argument(proof, words))]
+        return [replace(passages.theorem(self.exercise.source, words), kind="solution", title=self.exercise.title)]
 
     def step(self, number: int, words: Words) -> Sequence[Block]:
         return passages.one_step(self.exercise.proof, number, words)

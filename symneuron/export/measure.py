@@ -89,7 +89,7 @@ def _atom(token: str, tokens: Iterator[str], small: bool, depth: int) -> Size:
         return Size(1.65, 3.1)
     if token == r"\lim":
         return Size(1.6, 1.9)
-    if token in (r"\left", r"\right", r"\biggl", r"\biggr"):
+    if token in (r"\left", r"\right", r"\biggl", r"\biggr", r"\Bigl", r"\Bigr", r"\Big"):
         return Size(0.45, 2.4)
     if token in RELATIONS or token in _OPERATORS:
         return Size(_WIDTHS.get(token, 0.78) + (0 if small else 0.56 if token in RELATIONS else 0.45))

@@ -11,7 +11,7 @@ from symneuron.export.words import Words
 # Each width is in ems, and a little less than the true one, since the sizes of formulas are estimates.
 _FRAGMENT_WIDTH = 30.0  # fits the standard classes
 _DOCUMENT_WIDTH = 37.5
-_MOST_ROWS = 30  # of a table on one page
+_MOST_ROWS = 24  # of a table on one page
 _SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _PROVED = ("theorem", "proved")
 
@@ -92,7 +92,7 @@ def fragment(blocks: Sequence[Block], words: Words, files: Files, width: float =
     body = "\n\n".join(_block(block, words, files, width) for block in blocks)
     if not any(isinstance(block, Unit) for block in blocks):
         return body + "\n"
-    return f"\\begingroup\\sloppy\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+    return f"\\begingroup\\sloppy\\allowdisplaybreaks\\jot=5pt\n\n{body}\n\n\\endgroup\n"
 
 
 def document(title: str, blocks: Sequence[Block], words: Words, files: Files) -> str:
