@@ -14,6 +14,7 @@ from symneuron.kernel import Step
 from symneuron.notation import Reading, latex, plain
 from symneuron.tactics.decision import Outcome
 from symneuron.terms import Term, op
+from symneuron.terms.build import FALSE
 from symneuron.terms.clock import time_limit
 from symneuron.wording import LONGEST_LINE, as_written
 
@@ -90,8 +91,13 @@ class Verdict(Typeset):
         """Why the answer is unknown, or how the counterexample fails."""
         if self.counterexample is None:
             return self._outcome.reason
+        if self.claim is FALSE:
+            return "it was False already; SymPy may have judged by form alone, unless Eq is given evaluate=False"
         if (sides := self.sides) is None:
             return "it fails there" if self.counterexample else "it does not hold"
+        point = self._outcome.counterexample
+        if self.claim.mask & op.LIMIT and point and point.fails_early():  # that its two sides agree is stated first
+            return f"the limit is {sides[0]} from above and {sides[1]} from below"
         return f"the left side is {sides[0]} and the right side is {sides[1]}"
 
     def to_json(self) -> dict[str, Any]:

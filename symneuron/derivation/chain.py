@@ -11,10 +11,11 @@ from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Case, Line, Place, Proof, caller
 from symneuron.derivation.relations import implies, joined
 from symneuron.display import Typeset
-from symneuron.errors import SymneuronError
+from symneuron.errors import OutOfTime, SymneuronError
 from symneuron.notation import plain, read
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import any_of, node
+from symneuron.terms.clock import polled, time_limit
 from symneuron.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -146,19 +147,19 @@ class Derivation(Typeset):
         """Have SymPy differentiate through these intermediate variables, the outermost first."""
         from symneuron.derivation import sympy_steps
 
-        return self._propose(sympy_steps.chain_rule(self.current, [self._read(name) for name in through]), reason)
+        return self._work_out(reason, sympy_steps.chain_rule, [self._read(name) for name in through])
 
     def differentiate(self, reason: str = "differentiate") -> Self:
         """Have SymPy work out each derivative in the line."""
         from symneuron.derivation import sympy_steps
 
-        return self._propose(sympy_steps.differentiate(self.current, self._context.given), reason)
+        return self._work_out(reason, sympy_steps.differentiate, self._context.given)
 
     def simplify(self, reason: str = "simplify", by: str | Callable[[Any], Any] = "simplify") -> Self:
         """Have SymPy rewrite the line: `by` is "simplify", "factor", "expand", "cancel" or any function of yours."""
         from symneuron.derivation import sympy_steps
 
-        return self._propose(sympy_steps.simplify(self.current, self._context.given, by), reason)
+        return self._work_out(reason, sympy_steps.simplify, self._context.given, by)
 
     # The result.
 
@@ -233,6 +234,15 @@ class Derivation(Typeset):
 
     def _read_statement(self, formula: Formula) -> Term:
         return read_statement(self._read(formula), ()).claim
+
+    def _work_out(self, reason: str, method: Callable[..., Term], *arguments: Any) -> Self:
+        timeout = self._context.timeout
+        try:
+            with time_limit(timeout), polled():
+                line = method(self.current, *arguments)
+        except OutOfTime:
+            raise OutOfTime(f"SymPy did not finish “{reason}” in {timeout:g} s; write the next line yourself") from None
+        return self._propose(line, reason)
 
     def _propose(self, line: Term, reason: str) -> Self:
         if line is self.current:

@@ -4,17 +4,20 @@ import difflib
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
 from symneuron.notation import vocabulary as known
 from symneuron.notation.names import FUNCTION_LETTERS, GREEK, upright
-from symneuron.notation.scope import Scope
+from symneuron.notation.scope import Doubt, Scope
 from symneuron.notation.tokens import Tokens
 from symneuron.terms.clock import check_time
 
 DIFFERENTIALS = frozenset(["d", r"\mathrm{d}"])
-_REDEFINABLE = ("gelu", "silu", "softplus", "clip", "indicator")
+LAYERS = ("l", "L", r"\ell")
+_REDEFINABLE = ("gelu", "silu", "mish", "softplus", "clip", "indicator")
 _GLUED = re.compile(rf"([A-Za-z]{{1,2}}?)(ln|log|exp|sqrt|relu|ReLU|tanh|sin|cos|max|min|{'|'.join(GREEK)})")
-_GLUED_ARGUMENT = re.compile(r"(ln|log|exp|tanh|sin|cos)([a-z])")
+_GLUED_ARGUMENT = re.compile(r"(ln|log|exp|tanh|sinh|cosh|sin|cos)([a-z])")
+_GLUED_PRODUCT = re.compile(r"[npqtxyz]?(?:(?:ln|log|exp|tanh|sinh|cosh|sin|cos)[npqtxyz])+")  # xlogx, but not `sing`
 
 
 class Usage:
@@ -29,6 +32,7 @@ class Usage:
         self.redefined: set[str] = set()  # functions that a hypothesis defines
         self.arrays: set[str] = set()
         self.free: set[str] = set()  # seen outside any sum over them
+        self.has_layers = False  # z^l is defined, or is the variable of a derivative
         for tokens in texts:
             if "word" in tokens.kinds:
                 _resolve_words(tokens, texts, scope)
@@ -55,6 +59,8 @@ class Usage:
                     self.free.add(name)
             if name in ("e", r"\pi") and _varies(tokens, at):
                 self.declared.add(name)
+            if (at == 0 and tokens.is_given) or kinds[at - 1] == "partial":
+                self.has_layers |= _has_layer(tokens, at)
             primed = False
             while kinds[after] in ("_", "^", "'"):
                 if kinds[after] == "'":
@@ -109,6 +115,12 @@ def _is_alternative(tokens: Tokens) -> bool:
     return tokens.kinds[at] != "eof"
 
 
+def _has_layer(tokens: Tokens, at: int) -> bool:
+    hat = tokens.mates.get(at + 2, at + 2) + 1 if tokens.kinds[at + 1] == "_" else at + 1
+    is_raised = tokens.kinds[hat] == "^" and tokens.values[hat + 1 + (tokens.kinds[hat + 1] == "{")] in LAYERS
+    return is_raised and tokens.values[at] in (*"abhwzAWZ", r"\delta")
+
+
 def _is_differentiated(tokens: Tokens, at: int) -> bool:
     before = at - 1 - (tokens.kinds[at - 1] == "{")
     return tokens.kinds[before] in ("partial", "nabla") or tokens.values[before] in DIFFERENTIALS
@@ -159,8 +171,12 @@ def looks_like_word(letters: str) -> bool:
     """Tell `loss` from `abcd`, `ywx` and `XWWX`."""
     if letters in known.WORDS:
         return True
-    in_order = list(letters) == sorted(letters)
-    return len(letters) >= 4 and not in_order and letters[1:3].islower() and bool(re.search("[aeiou]", letters))
+    return (
+        len(letters) >= 4
+        and letters not in ascii_lowercase
+        and letters[1:3].islower()
+        and bool(re.search("[aeiou]", letters))
+    )
 
 
 def _resolve_words(tokens: Tokens, texts: Sequence[Tokens], scope: Scope) -> None:
@@ -194,10 +210,15 @@ def _parts(tokens: Tokens, at: int, texts: Sequence[Tokens], scope: Scope) -> li
         return [word]
     if len(word) > 2 and word.lower() in known.FOREIGN_FUNCTIONS:
         return [word]
-    if word[0] == "d" and (word[1:] in known.WORDS or word[1:] in GREEK):
+    if _is_named(word, texts, scope):
+        return [word]
+    is_known = word[1:] in known.WORDS or word[1:] in GREEK
+    if word[0] == "d" and len(word) > 2 and (is_known or _is_named(word[1:], texts, scope)):
         return ["d", word[1:]]
     if (glued := _GLUED.fullmatch(word)) and (len(glued[1]) == 1 or len(glued[2]) > 3):
         return [*glued[1], glued[2]]
+    if _GLUED_PRODUCT.fullmatch(word) and not bracket:
+        return [part for part in _GLUED_ARGUMENT.split(word) if part]
     if glued := _GLUED_ARGUMENT.fullmatch(word):
         if not bracket:
             return [glued[1], glued[2]]
@@ -215,6 +236,18 @@ def _parts(tokens: Tokens, at: int, texts: Sequence[Tokens], scope: Scope) -> li
     meant = suggestion(word)
     advice = f"did you mean '{meant}'?" if meant else f"define it with '{word}(x) = ...', or put * in a product"
     raise tokens.error(f"unknown function '{word[:40]}' ({advice})", at)
+
+
+def _is_named(word: str, texts: Sequence[Tokens], scope: Scope) -> bool:
+    """CE = -log p gives a name; Ax = b does not, if A or x occurs apart from it."""
+    if not any(t.is_given and t.kinds[1] in ("=", ":=") and t.source(0, 1) == word for t in texts):
+        return False
+    others = {t.source(at, at + 1) for t in texts for at, kind in enumerate(t.kinds) if kind in ("name", "word")}
+    apart = "".join(
+        other for other in others if len(other) <= 4 and other not in (word, f"d{word}") and other.isalpha()
+    )
+    is_apart = any(letter in apart or letter in scope.variables or letter in scope.arrays for letter in word)
+    return looks_like_word(word) or scope.choose("word", word, not is_apart, Doubt.SOME)
 
 
 def _defines(tokens: Tokens, word: str) -> bool:

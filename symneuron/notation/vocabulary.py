@@ -21,7 +21,7 @@ SIGNS = _spellings(
         "times": r"\times ×",
         "cdot": r"\cdot · ⋅ ∙ • \cdotp \bullet \centerdot",
         "/": r"/ \div ÷ ∕ ⁄ \slash",
-        "odot": r"\odot ⊙",
+        "odot": r"\odot ⊙ .*",
         "circ": r"\circ ∘",
         "mod": r"\bmod \mod",
         "^": "^ **",
@@ -31,10 +31,10 @@ SIGNS = _spellings(
         "!": "!",
         "%": r"% \%",
         "=": "= ==",
-        "!=": r"!= ≠ \ne \neq \not=",
+        "!=": r"!= <> ≠ \ne \neq \not=",
         "<": r"< \lt",
         ">": r"> \gt",
-        "<=": r"<= ≤ ⩽ \le \leq \leqslant \leqq",
+        "<=": r"<= =< ≤ ⩽ \le \leq \leqslant \leqq",
         ">=": r">= ≥ ⩾ \ge \geq \geqslant \geqq",
         "approx": r"\approx ≈ ~= \thickapprox \approxeq",
         ":=": r":= ≔ ≜ \coloneqq \coloneq \triangleq \doteq",
@@ -131,7 +131,7 @@ PHRASES = _spellings(
         "and": "and",
         "or": "or oppure",
         "not": "not",
-        "implies": "implies",
+        "implies": "implies then",
         "iff": "iff if_and_only_if",
         "forall": "forall for_all for_every for_each for_any per_ogni",
         "true": "true True",
@@ -158,24 +158,25 @@ FUNCTIONS: dict[str, int | str] = {
     **{"tanh": op.TANH, "erf": op.ERF, "sin": op.SIN, "cos": op.COS, "arctan": op.ATAN, "atan": op.ATAN},
     **{"relu": op.RELU, "abs": op.ABS, "max": op.MAX, "min": op.MIN, "floor": op.FLOOR, "factorial": op.FACTORIAL},
     **{"norm": op.NORM, "transpose": op.TRANSPOSE},
-    **{name: name for name in _set("sqrt root exp log softplus logit silu gelu erfc sinh cosh sech artanh arsinh")},
+    **{name: name for name in _set("sqrt root exp log softplus logit silu mish gelu erfc sinh cosh sech artanh arsinh")},
     **{name: name for name in _set("tan sec arcsin arccos sign ceil clip binom indicator tr det diag softmax")},
     **{name: name for name in _set("logsumexp log2 log10 log1p expm1 cot csc coth")},
     **_spellings({"artanh": "atanh arctanh", "arsinh": "asinh arcsinh", "arcsin": "asin", "arccos": "acos"}),
     **_spellings({"sign": "sgn", "silu": "swish", "tr": "trace", "logsumexp": "lse", "clip": "clamp"}),
     **_spellings({"binom": "binomial", "ceil": "ceiling"}),
+    **{"maximum": op.MAX, "minimum": op.MIN, "pow": op.POW},
 }
 # Well-known names without a definition here. Reading them as arbitrary functions would refute true claims.
 FOREIGN_FUNCTIONS = _set(
     "arg argmax argmin sup inf pr prob var cov corr std bias kl rank dim ker span vec mean median mode avg lg gcd lcm "
     "deg round elu selu celu prelu leakyrelu lrelu mish relu6 hardtanh softsign softmin logsoftmax step heaviside "
     "sinc arcosh arccosh acosh cbrt re im proj prox dom sat maximize minimize bernoulli uniform normal poisson "
-    "dropout layernorm batchnorm concat diff grad len eig adj cond pow dot inv"
+    "dropout layernorm batchnorm concat diff grad len eig adj cond dot inv"
 )
 # Runs of letters that are one name, though short enough to pass for a product.
 WORDS = _set(
     "net out err eps lr obj acc act val pred BCE MSE MAE RMSE SSE RSS TSS NLL ELBO SNR KL TP FP TN FN TPR FPR std var "
-    "avg dim num cost Var Cov Pr"
+    "avg dim num cost Var Cov Pr bce mse mae nll"
 )
-LABELS = _set("in out old new max min init tr val opt ML LS CE")
+LABELS = _set("in out old new max min init sum tr val opt ML LS CE")
 LETTERS = {character: f"\\{name}" for name, character in GREEK.items()} | {"µ": r"\mu", "∆": r"\Delta"}

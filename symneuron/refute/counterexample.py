@@ -82,6 +82,12 @@ class Counterexample(Point):
         shape = [int(value.p) for value in values if isinstance(value, fmpq)]
         return shape if len(shape) == len(sizes) and 0 < prod(shape) <= most_entries else []
 
+    def fails_early(self) -> bool:
+        """Whether the claim is a conjunction that fails before its last part."""
+        self.shrink()
+        claim = self._sampler.judge.problem.claim
+        return claim.op == op.AND and any(self._claim_values[part] is False for part in claim.args[:-1])
+
     def sides(self) -> tuple[str, str] | None:
         """The values of the two sides of the comparison that fails, with enough digits to tell them apart."""
         self.shrink()
