@@ -12,10 +12,10 @@ from symneuron.notation import Reading, plain
 from symneuron.refute import NoValue, Point, evaluate
 from symneuron.tactics.decision import decide
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, TWO, ZERO, add, mul, node
+from symneuron.terms.build import ONE, TWO, ZERO, add, call, mul, node
 from symneuron.terms.clock import time_limit
 from symneuron.terms.precision import precision
-from symneuron.terms.walk import exceeds, free_symbols, postorder
+from symneuron.terms.walk import exceeds, free_symbols, postorder, rewrite
 
 Guess = tuple[str, Term, tuple[Term, ...]]  # what to tell, the new claim, and hypotheses to add
 
@@ -59,12 +59,23 @@ def _whole_side(reading: Reading) -> Iterator[Guess]:
     if claim.op in _REVERSED:
         yield "the inequality is the wrong way round", node(_REVERSED[claim.op], left, right), ()
         return
+    yield from _other_bases(claim)
     yield from _right_value(reading)
     yield "the right side has the wrong sign", node(claim.op, left, -right), ()
     sizes = [t.args[3] for t in postorder(claim, having=op.SUM) if t.op == op.SUM and t.args[3].op == op.SYMBOL]
     for factor in dict.fromkeys([TWO, number(4), number(3), *sizes]) if claim.op == op.EQ else ():
         for wording, scaled in (("too small", factor * right), ("too large", right / factor)):
             yield f"off by a factor of {plain(factor)}: the right side is {wording}", node(op.EQ, left, scaled), ()
+
+
+def _other_bases(claim: Term) -> Iterator[Guess]:
+    for base in (2, 10):
+        if (changed := _to_base(claim, number(base))) is not claim:
+            yield rf"true if log is to base {base}: write \log_{{{base}}}, as \log alone is ln", changed, ()
+
+
+def _to_base(claim: Term, base: Term) -> Term:
+    return rewrite(claim, lambda t: call("logbase", *t.args, base) if t.data == "log" else t)
 
 
 def _right_value(reading: Reading) -> Iterator[Guess]:

@@ -24,7 +24,11 @@ def reconsidered(reading: Reading, meant: Problem, outcome: Outcome) -> Outcome:
     doubt = None
     if reading.sources and outcome.proof:
         doubt = next(_against_proof(reading, meant), None)
-    elif reading.sources and outcome.counterexample and not exceeds(reading.claim, _MOST_NODES):
+    elif (
+        reading.sources
+        and outcome.counterexample
+        and not exceeds(node(op.AND, reading.claim, *reading.given), _MOST_NODES)
+    ):
         doubt = unstated(reading.claim, reading.given, meant) or next(_against_refutation(reading, meant), None)
     return Outcome(reason=doubt) if doubt else outcome
 

@@ -13,6 +13,7 @@ from symneuron.terms.walk import depends_on, free_symbols, postorder
 
 _FUNCTIONS = {"H": "an entropy or a step", "\\delta": "Dirac's delta", "C": "a binomial coefficient"}
 _FUNCTIONS |= {"V": "a variance", "D": "a variance or a derivative", "N": "a normal density"}
+_LETTERS = ("i", "I", "d", "D", "\\Sigma", "\\Pi")
 _DERIVATIVE = re.compile(r"(.+?)'+|\\d?dot\{(.+)\}")
 _MEAN = re.compile(r"\\bar\{(.+)\}")
 _PART = re.compile(r"(.+)[_^]\{[+-]\}")
@@ -26,22 +27,26 @@ def unstated(claim: Term, given: Sequence[Term], meant: Problem) -> str | None:
         variant = symbol(name.data.replace("\\", "\\var", 1))
         if variant is not name and variant in used:
             return f"it is false if {name.data} and {variant.data} are two symbols; spell them alike if they are one"
+    if claim.op == op.APPROX and any(t.op == op.NUMBER and t.value.p % 10 == 0 != t.value for t in claim.args):
+        return "it is false to the last digit; if the zeros are only padding, write the number as in 1.2 × 10^3"
     left_sides = [t.args[0] for t in postorder(*given) if t.op & (op.COMPARISONS | op.DEFINE | op.IN)]
     told = {split(t.args[0] if t.op == op.APPLY else t)[0] for t in left_sides}
-    restricted = free_symbols(*meant.hypotheses)
+    for t in [t for name in survey.functions for t in survey.entries.get(name, ())]:
+        if any(s.data in ("x", "y", "z", "w") for s in t.args[1:]) and t not in left_sides:
+            return f"it is false if {text(t)} is arbitrary; if it is a derivative, write it with \\partial"
+    nodes = postorder(claim, *given)
     for name in used:
-        if name not in told and (meaning := next(_meanings(name, survey, meant, name in restricted), None)):
+        if name not in told and (meaning := next(_meanings(name, survey, meant, nodes), None)):
             return f"it is false if {text(name)} is arbitrary; if it is {meaning}, say so in a given or write it out"
     return None
 
 
-def _meanings(name: Term, survey: Survey, meant: Problem, is_restricted: bool) -> Iterator[str]:
-    nodes = postorder(*survey.roots)
+def _meanings(name: Term, survey: Survey, meant: Problem, nodes: Sequence[Term]) -> Iterator[str]:
     if match := _DERIVATIVE.fullmatch(name.data):
         yield from _primed(name, symbol(match[1] or match[2]), survey, nodes)
     if (match := _MEAN.fullmatch(name.data)) and symbol(match[1]) in survey.entries and meant.claim.mask & op.SUM:
         yield "the mean"
-    if (match := _PART.fullmatch(name.data)) and symbol(match[1]) in survey.lone and meant.claim.mask & op.KINKS:
+    if (match := _PART.fullmatch(name.data)) and symbol(match[1]) in survey.lone:
         yield "a positive or negative part"
     if name in survey.functions and name.data in _FUNCTIONS:
         yield _FUNCTIONS[name.data]
@@ -51,14 +56,17 @@ def _meanings(name: Term, survey: Survey, meant: Problem, is_restricted: bool) -
         yield "a unit vector"
     if name.data.startswith("\\hat") and any(_ignores_variable(t, name, meant) for t in nodes if t.op == op.PARTIAL):
         yield "a function of the variable"
-    if name not in survey.lone or is_restricted or not depends_on(meant.claim, name):
-        return
+    if name.data in _LETTERS and name in survey.lone and name in free_symbols(meant.claim):
+        yield from () if name in free_symbols(*meant.hypotheses) else _unrestricted(name, nodes)
+
+
+def _unrestricted(name: Term, nodes: Sequence[Term]) -> Iterator[str]:
     parents = [t for t in nodes if name in t.args]
     if name.data == "i" and (any(t.op == op.EXP and depends_on(t, name) for t in nodes) or parents == [name**TWO]):
         yield "the imaginary unit"
     if name.data == "I":
         yield "the identity"
-    if name.data in ("d", "D", "\\Sigma", "\\Pi") and all(_acts_on_next(name, t) for t in parents):
+    if name.data not in ("i", "I") and all(_acts_on_next(name, t) for t in parents):
         yield "a differential" if len(name.data) == 1 else "a sum or a product"
 
 

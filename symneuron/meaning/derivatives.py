@@ -106,6 +106,7 @@ def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, va
 def _refuse_implicit(frame: Frame, body: Term, variable: Term, value: Value) -> None:
     """An equation that is not unfolded, such as a recurrence, hides how its entries depend on the variable."""
     givens, name = frame.context.givens, split(variable)[0]
+    _refuse_unsolved(frame, body, name)
     entries = [e for equations in givens.entries.values() for e in equations]
     reached = givens.reach(free_symbols(body)) if givens.implicit or entries else {}
     for e in givens.implicit + entries:
@@ -114,6 +115,19 @@ def _refuse_implicit(frame: Frame, body: Term, variable: Term, value: Value) -> 
         left = [t for t in uses_in(entry_of(value, ROW, COLUMN)) if t.args[0] is e.name]
         if e in givens.implicit or not all(_is_free_of(frame, e, t, variable) for t in left):
             raise Unsupported(f"{text(e.statement)} does not say outright how {text(e.name)} depends on {text(name)}")
+
+
+def _refuse_unsolved(frame: Frame, body: Term, variable: Term) -> None:
+    """ln y = x makes y a function of x as surely as y = eˣ does, but is not unfolded."""
+    givens = frame.context.givens
+    for t in [t for t in givens.conditions if t.op == op.EQ]:
+        for side, other in (t.args, t.args[::-1]):
+            own, reached = list(free_symbols(side)), givens.reach(free_symbols(other))
+            is_function = len(own) == 1 and own[0] not in (*reached, *givens.defined) and variable in reached
+            if is_function and own[0] in givens.reach(free_symbols(body)):
+                raise Unsupported(
+                    f"{text(t)} makes {text(own[0])} depend on {text(variable)}; put it alone on the left"
+                )
 
 
 def _is_free_of(frame: Frame, e: Equation, left: Term, variable: Term) -> bool:

@@ -309,7 +309,7 @@ def apply(frame: Frame, t: Term) -> Value:
     labels = labels_of(frame, name, written)
     e = next(givens.definitions(name), None)
     if e and not e.parameters:
-        raise Unsupported(f"{text(name)} is defined without arguments; write {text(name)} \\cdot (...) for a product")
+        raise Unsupported(f"{text(name)} is defined without arguments; give it some, or write {text(name)} * (...)")
     if e and len(e.parameters) != len(t.args) - 1:
         raise Unsupported(f"{text(t)} does not have the arguments of {text(e.statement.args[0])}")
     arguments = arguments_of(frame, e, t) if e else [frame.value(arg) for arg in t.args[1:]]

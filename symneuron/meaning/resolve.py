@@ -23,6 +23,7 @@ from symneuron.meaning.names import (
 )
 from symneuron.meaning.problem import Formula, Problem
 from symneuron.meaning.sizes import Sizes
+from symneuron.meaning.variances import name_variances
 from symneuron.meaning.wording import text
 from symneuron.terms import Term, op
 from symneuron.terms.build import ONE, node, symbol
@@ -48,6 +49,8 @@ def _as_it_stands(claim: Term, given: Sequence[Term]) -> Problem | None:
     for t in assumed:
         if t.mask & _NOTATION or not t.op & op.COMPARISONS or (t.op == op.EQ and t.args[0].op == op.SYMBOL):
             return None
+        if t.op == op.EQ and claim.mask & op.PARTIAL and t.args[0].mask & t.args[1].mask & op.SYMBOL:
+            return None  # it may tie another letter to the variable
     if claim.mask & op.PARTIAL:
         claim = rewrite(claim, _plain_derivative, having=op.PARTIAL)
     return None if claim.mask & op.PARTIAL else Problem(claim, tuple(assumed))
@@ -99,7 +102,7 @@ def _settle(subject: Term, given: Sequence[Term], read: Callable[[Frame, Term], 
     """Read everything again until the shapes and sizes of undeclared arrays stop changing."""
     for statement in given:
         _require_statement(statement, "given")
-    survey, origins = lower_superscripts(name_labels(Survey([subject, *given])))
+    survey, origins = lower_superscripts(name_variances(name_labels(Survey([subject, *given]))))
     guesses = Guesses()
     while True:
         check_time()

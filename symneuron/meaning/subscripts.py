@@ -1,11 +1,13 @@
 """What a subscript, bound or size takes for granted."""
 
+from flint import fmpq
+
 from symneuron.errors import ShapeError, Unsupported
 from symneuron.meaning.algebra import scalar
 from symneuron.meaning.frame import Frame
 from symneuron.meaning.sizes import at_most, folded, is_unknown, offset
 from symneuron.meaning.wording import text
-from symneuron.terms import Term, op
+from symneuron.terms import Term, number, op
 from symneuron.terms.build import ONE, ZERO, node
 from symneuron.terms.walk import free_symbols, postorder
 
@@ -85,4 +87,4 @@ def note_bounds(frame: Frame, written: Term, low: Term, high: Term) -> None:
         return
     n, gap = letters[0], offset(high, letters[0])
     if gap is not None and n not in frame.runs and not frame.context.givens.is_mentioned(n):
-        frame.context.implied[node(op.GE, n, low if high is n else ZERO)] = None
+        frame.context.implied[node(op.GE, n, low if high is n else number(max(low.value - 1 - gap, fmpq(0))))] = None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from symneuron.notation import dots, numerals, statements, symbols
 from symneuron.notation import vocabulary as known
+from symneuron.notation.scope import Doubt
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, ZERO, all_of, if_else, node, symbol
 from symneuron.terms.walk import depends_on, postorder
@@ -14,6 +15,7 @@ from symneuron.terms.walk import depends_on, postorder
 if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
 
+_SHORT = 1000  # tokens
 _RANGED = {"sum": op.SUM, "prod": op.PRODUCT, r"\Sigma": op.SUM, r"\Pi": op.PRODUCT}
 
 
@@ -40,6 +42,8 @@ def big_operator(p: Parser) -> Term:
         else:
             p.at += 1
             below = _range(p)
+    if p.at == start + 1 and not p.scope.words_are_functions and len(p.kinds) < _SHORT:
+        below = _unstated_range(p)
     if not (p.at_factor() or p.kinds[p.at] in ("-", "+")):
         if p.kinds[p.at] == "eof" and start:
             raise p.unexpected("an expression")
@@ -80,6 +84,13 @@ def _is_subscript(index: Term, body: Term) -> bool:
 
 
 _Range = tuple[list[Term], Term | None, Term | None, list[Term]]  # indices, low, high, further conditions
+
+
+def _unstated_range(p: Parser) -> _Range | None:
+    """Σ x_i y_i runs over i, if the formula has no other letter in a subscript."""
+    groups = [(at + 1, p.mates.get(at + 1, at + 1) + 1) for at, kind in enumerate(p.kinds) if kind == "_"]
+    letters = {p.values[at] for first, end in groups for at in range(first, end) if p.kinds[at] == "name"}
+    return ([symbol(min(letters))], None, None, []) if len(letters) == 1 and letters <= set("ijkt") else None
 
 
 def _range(p: Parser) -> _Range | None:
@@ -137,6 +148,9 @@ def _body(p: Parser, ranged: int, indices: list[Term], start: int) -> Term:
     while ranged == op.SUM and p.kinds[p.at] in ("+", "-") and (name := _index_ahead(p, indices)):
         if not p.choose("reach", start, name not in p.usage.free and not p.is_variable(name)):
             break
+        terms.append(p.signed())
+    is_alone = start == 0 and p.kinds[p.at] in ("+", "-") and p.kinds.count("sum") == 1  # Σ 2i - 1 = n²
+    if is_alone and p.choose("reach", start, False, Doubt.SOME):
         terms.append(p.signed())
     return dots.joined(op.ADD, terms)
 

@@ -66,7 +66,8 @@ def _bracket(p: Parser) -> Term:
     if is_list and p.kinds[close] == _CLOSING[kind] and _ARITHMETIC.issuperset(p.level(start)):
         mark = close + 2 + (p.kinds[close + 2] == "{")
         is_row = p.kinds[close + 1] == "^" and (p.kinds[mark] == "top" or p.values[mark] in ("T", r"\mathrm{T}"))
-        if kind == "[" or (kind == "(" and is_row):
+        is_given_vector = p.tokens.is_given and p.kinds[:start] == ["name", "="] and p.kinds[close + 1] == "eof"
+        if kind == "[" or (kind == "(" and (is_row or is_given_vector)):
             entries = arguments(p)
             return _matrix(p, [entries] if is_row else [[entry] for entry in entries], start)
     if kind == r"\{" or is_list:

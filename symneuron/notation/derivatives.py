@@ -8,7 +8,7 @@ from symneuron.notation import brackets, dots, scripts, symbols
 from symneuron.notation.scope import Doubt
 from symneuron.notation.usage import DIFFERENTIALS, is_lone
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import ONE, node, symbol
+from symneuron.terms.build import ONE, TWO, node, symbol
 from symneuron.terms.walk import depends_on, free_symbols, substitute
 
 if TYPE_CHECKING:
@@ -90,17 +90,22 @@ def _leibniz(p: Parser, start: int, above: int, split: int, below: int, close: i
         raise p.unexpected()
     p.at = below
     variables: list[Term] = []
+    is_plain = True
     while _is_d(p, p.at) and (close is not None or len(variables) < (order or 1)):
         p.at += 1
         times = _order(p)
+        first = p.at
         variable = symbols.variable(p) if p.kinds[p.at] in ("name", "{") else p.argument()
         if variable.op == op.POW and variable.args[1].op == op.NUMBER and order != 1:  # ∂x^2_i
             variable, times = variable.args[0], min(int(variable.args[1].value), _HIGHEST_ORDER + 1)
         elif p.kinds[p.at] == "^" and times == 1 and order != 1:
             times = _order(p)
+        elif p.kinds[p.at] == "^" and p.values[first] == r"\sigma":
+            variable = scripts.power(p, variable, first)
+        is_plain &= bool(variable.op & _VARIABLES) or (p.values[first] == r"\sigma" and variable.args[1:] == (TWO,))
         order = order if times else None
         variables += [variable] * (times or 1)
-    is_clear = order == len(variables) and all(v.op & _VARIABLES for v in variables) and close in (None, p.at)
+    is_clear = order == len(variables) and is_plain and close in (None, p.at)
     p.at, p.integrals = p.at if close is None else close + 1, integrals
     if body is symbol(r"\sigma") and not (p.is_variable(body.data) or p.is_own_function(body.data)):
         body = _sigmoid_of(p, variables) if body.data in p.usage.applied or p.kinds[p.at] == "(" else body

@@ -14,12 +14,13 @@ from symneuron.terms.walk import fresh
 if TYPE_CHECKING:
     from symneuron.notation.parser import Parser
 
-_ARITY = {"root": 2, "binom": 2, "clip": 3}
+_ARITY: dict[int | str, int] = {op.POW: 2, "root": 2, "binom": 2, "clip": 3}
 _INVERSES: dict[int | str, int | str] = {op.TANH: "artanh", op.SIGMOID: "logit", "logit": op.SIGMOID, op.SIN: "arcsin"}
 _INVERSES |= {op.COS: "arccos", "tan": op.ATAN, "sinh": "arsinh"}
 _RECIPROCALS: dict[str, int | str] = {"cot": "tan", "csc": op.SIN, "coth": op.TANH}
 _LOGARITHMS = (op.LOG, "log")
 _BRACKETS = ("(", "[", r"\{", "{")
+_AFTER_VALUE = known.CLOSERS | {*known.COMPARISONS, *"+-*/,^", "cdot", "times", "eof"}
 
 
 def function(p: Parser) -> Term:
@@ -29,7 +30,8 @@ def function(p: Parser) -> Term:
         return symbols.name(p)
     meant = known.FUNCTIONS.get(name[8:-1].lower())
     if meant is None:
-        return foreign_function(p)
+        is_value = p.kinds[start + 1] in _AFTER_VALUE and not p.scope.words_are_functions  # w*x + bias
+        return symbols.name(p) if is_value else foreign_function(p)
     if meant in (op.MAX, op.MIN) and p.kinds[start + 1] == "_":
         return binders.big_operator(p)
     p.at += 1
@@ -134,7 +136,7 @@ def build(p: Parser, meant: int | str, args: list[Term], start: int) -> Term:
         return dots.joined(meant, args) if len(args) > 1 else p.foreign(start)
     if meant == "log" and len(args) == 2:
         return call("logbase", *args)
-    wanted = _ARITY.get(str(meant), 1)
+    wanted = _ARITY.get(meant, 1)
     if len(args) != wanted or meant == "indicator":
         if meant in ("softmax", "logsumexp", "diag", "indicator", op.NORM):
             return p.foreign(start)

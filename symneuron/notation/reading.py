@@ -1,13 +1,14 @@
 """Reading formulas, alone or as a claim with its hypotheses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 from typing import Any
 
-from symneuron.errors import NotationError, SymneuronError
+from symneuron.errors import NotationError, SymneuronError, Unsupported
 from symneuron.notation.parser import Parser
 from symneuron.notation.scope import Ambiguity, Doubt, Scope
+from symneuron.notation.sentences import in_symbols
 from symneuron.notation.tokens import Tokens, too_deep
 from symneuron.notation.usage import Usage
 from symneuron.terms import Term, op
@@ -81,7 +82,11 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alon
 
     `alone` says that the result will not be combined with other formulas.
     """
+    if isinstance(given, Mapping):
+        raise SymneuronError('given is a mapping; pass a list of statements, such as ["x = 1"]')
     items = [claim, *(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
+    if any(item is False for item in items):
+        raise Unsupported("Python's == compares the form of two expressions, and gave False; write sympy.Eq(a, b)")
     sources = tuple(items)
     scope = scope.copy() if scope else Scope()
     assumed: list[Term] = []
@@ -93,7 +98,7 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alon
         importer = Importer(beside_text=any(isinstance(item, str) for item in ours), alone=alone and not ours)
         items = [item if isinstance(item, str | Term) else importer.term(item) for item in items]
         assumed, names = importer.hypotheses(), importer.names
-    texts = {at: Tokens(item, is_given=at > 0) for at, item in enumerate(items) if isinstance(item, str)}
+    texts = {at: Tokens(in_symbols(item), is_given=at > 0) for at, item in enumerate(items) if isinstance(item, str)}
     if texts:
         if len(texts) < len(items):
             learn(scope, [item for item in items if isinstance(item, Term)] + assumed)

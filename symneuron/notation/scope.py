@@ -27,6 +27,8 @@ QUESTIONS = {
     "reach": "how far does {} reach?",
     "power": "is the power inside or outside {}?",
     "exponent": "how far does the exponent reach in {}?",
+    "entry": "are the subscripts of {} taken before its transpose or inverse?",
+    "softmax": "is {}(z)_i a sigmoid or the softmax?",
     "mixed": "is {} a product or a mixed number?",
     "bars": "is {} a length, or taken entry by entry?",
     "condition": "is {} claimed or assumed?",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symneuron.notation import brackets, derivatives, dots, numerals
 from symneuron.notation import vocabulary as known
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, node
+from symneuron.terms.build import FALSE, ONE, TRUE, ZERO, all_of, node, symbol
 from symneuron.terms.walk import depends_on
 
 if TYPE_CHECKING:
@@ -98,7 +98,8 @@ def _listing(p: Parser, first: Term | None, start: int) -> Term:
         while end < len(items) and not items[end].op & op.STATEMENTS:
             end += 1
         item = items[at]
-        if item.op == op.EQ and end > at + 1 and _MAY_BE_ONE_NUMBER.search(p.source(start)):
+        is_index = item.op == op.EQ and item.args[0].data in ("i", "j", "k")
+        if item.op == op.EQ and not is_index and end > at + 1 and _MAY_BE_ONE_NUMBER.search(p.source(start)):
             return p.foreign(start)
         if item.op == op.EQ and (counted := _counting(item.args[0], [item.args[1], *items[at + 1 : end]])):
             clauses += counted
@@ -199,8 +200,8 @@ def _clause(p: Parser, first: Term | None, start: int) -> Term:
         result = _clause(p, None, p.at)
         result = node(op.NOT, result) if result.op & op.STATEMENTS else p.foreign(start)
     elif kind == "if":
-        statement(p, None, p.at)
-        result = p.foreign(start)
+        result = statement(p, None, p.at)
+        result = result if result.op == op.IMPLIES and "then" in p.values else p.foreign(start)
     else:
         bindings = _bindings(p, leading=True)
         has_body = p.take(":") or p.take(",") or p.take(".") or p.take(";") or p.kinds[p.at] == "forall"
@@ -253,6 +254,14 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
     links: list[Term] = []
     while (kind := p.kinds[p.at]) in _LINKS and kind != p.bar:
         sign = p.at
+        if (
+            kind == "to"
+            and links
+            and p.depth <= 2
+            and not known.COMPARISONS.keys().isdisjoint(p.kinds[sign : sign + 50])
+        ):
+            p.kinds[sign] = "implies"  # x > 0 → |x| = x
+            break
         p.at += 1
         if kind == "|" and p.kinds[p.at] == "_":
             left = derivatives.evaluated(p, p.value(left, start), start)
@@ -260,6 +269,9 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
         if p.values[sign] == "!=" and not p.gap(sign) and "!" in p.kinds:
             raise p.error("write '! =' for a factorial, or ' != ' for unequal", sign)
         p.value(left, start)
+        if kind == "=" and left.op & (op.SYMBOL | op.INDEX) and (values := _either_sign(p) or _span(p)):
+            links += _counting(left, values) or [node(op.IN, left, make(op.SET, tuple(values), "{}"))]
+            break
         if kind in ("in", "notin"):
             member = _membership(p, left, start)
             links.append(node(op.NOT, member) if kind == "notin" and member.op != op.FOREIGN else member)
@@ -272,7 +284,7 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
         while p.kinds[p.at] == "|" and p.kinds[p.at + 1] == "_":
             p.at += 1
             right = derivatives.evaluated(p, right, after) if right.op != op.ADD else _unclear(p, after)
-        if kind in known.COMPARISONS:
+        if kind in known.COMPARISONS and not (kind == "equiv" and right.data == "mod"):
             links.append(make(known.COMPARISONS[kind], (left, right)))
         elif kind == "=:":
             links.append(node(op.DEFINE, right, left))
@@ -284,6 +296,24 @@ def _chain(p: Parser, left: Term, start: int) -> Term:
     if not links:
         return left
     return links[0] if len(links) == 1 else make(op.AND, tuple(links), "chain")
+
+
+def _either_sign(p: Parser) -> list[Term] | None:
+    """The two values of ±1."""
+    if p.kinds[p.at : p.at + 2] != ["plus or minus", "number"] or p.kinds[p.at + 2] not in _AFTER_LIST | {","}:
+        return None
+    p.at += 1
+    size = numerals.numeral(p)
+    return [-size, size]
+
+
+def _span(p: Parser) -> list[Term] | None:
+    """1..n"""
+    if p.kinds[p.at : p.at + 2] != ["number", "dots"] or p.values[p.at] not in "01" or p.kinds[p.at + 2] in _AFTER_LIST:
+        return None
+    low = numerals.numeral(p)
+    p.at += 1
+    return [low, dots.DOTS, p.expression()]
 
 
 def _unclear(p: Parser, start: int) -> Term:
@@ -305,7 +335,19 @@ def _membership(p: Parser, element: Term, start: int) -> Term:
             raise p.unexpected()
         result = node(op.IN, element, make(op.SET, (low, high), kind + p.kinds[p.at]))
         p.at += 1
-    elif kind == r"\{" and not brackets.is_conditional(p, at) and ":" not in p.level(at) and p.level(at):
+    elif kind == "[" and p.level(at) == ["name"]:
+        p.at += 3
+        result = all_of(_counting(element, [ONE, dots.DOTS, symbol(p.values[at + 1])]) or [p.foreign(start)])
+    elif kind in (r"\{", "{") and p.level(at) == ["plus or minus", "number"]:
+        p.at += 1
+        result = node(op.IN, element, make(op.SET, tuple(_either_sign(p) or ()), "{}"))
+        p.at += 1
+    elif (
+        (kind == r"\{" or (kind == "{" and at in p.tokens.commas))
+        and not brackets.is_conditional(p, at)
+        and ":" not in p.level(at)
+        and p.level(at)
+    ):
         members = [p.value(member, at) for member in brackets.arguments(p)]
         if dots.DOTS not in members:
             result = node(op.IN, element, make(op.SET, tuple(members), "{}"))
@@ -336,13 +378,17 @@ def _number_set(p: Parser, element: Term) -> Term | None:
         said = "".join(p.kinds[k] if p.kinds[k] != "number" else p.values[k] for k in range(at, p.at)).strip("{}")
         if said in ("+", "++", ">0", ">=0", "*", ">=1") or (said == "0" and name == "N"):
             is_strict = said in ("++", ">0", ">=1") or (said in "+*" and (name != "R" or script == "^"))
-            if name != "N" and said == "*":
-                return None
-            sign = op.GT if is_strict else op.GE
+            sign = op.NE if name != "N" and said == "*" else op.GT if is_strict else op.GE
         elif script == "_":
             return None
         else:
             shape = _shape(p, at)
+    if (
+        p.values[p.at] in (r"\setminus", r"\backslash")
+        and p.values[p.at + 1 : p.at + 4] == [r"\{", "0", r"\}"]
+        and not sign
+    ):
+        p.at, sign = p.at + 4, op.NE
     member = node(op.IN, element, make(op.SET, tuple(shape), name))
     if sign is None or (name == "N" and sign == op.GE):
         return member

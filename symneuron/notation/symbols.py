@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symneuron.notation import binders, brackets, derivatives, functions, numerals, scripts
 from symneuron.notation.names import FUNCTION_LETTERS
 from symneuron.notation.scope import Doubt
-from symneuron.notation.usage import DIFFERENTIALS, is_lone, suggestion
+from symneuron.notation.usage import DIFFERENTIALS, LAYERS, is_lone, suggestion
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, PI, E, node, symbol
 
@@ -114,8 +114,8 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
     low_label, high_labels, primes = "", [], 0
     raised = None  # where a power starts that is written before the subscript, as in x^2_i
     is_foreign = False
-    if kinds[p.at] == "number" and not p.gap(p.at) and p.values[p.at].isdigit() and len(letter) == 1:
-        below.append(numerals.numeral(p))  # w1
+    if kinds[p.at] == "number" and not p.gap(p.at) and p.values[p.at].isdigit() and p.source(start)[-1:].isalpha():
+        below.append(numerals.numeral(p))  # w1, beta2
     while True:
         kind = kinds[p.at]
         if kind == "'":
@@ -156,10 +156,12 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
     if may_apply and kinds[p.at] == "[" and not p.gap(p.at) and _is_entry(p):
         below += brackets.arguments(p)
     base = symbol(full + "'" * primes)
-    if not above and _is_matrix_entry(p, base, below):
-        if raised is None and p.kinds[p.at] == "^" and p.values[scripts.lone(p)[0]] in ("T", r"\top"):
+    is_transposed = kinds[p.at] == "^" and p.values[scripts.lone(p)[0]] in ("T", r"\top")
+    if (is_transposed or raised is not None) and not above and _is_matrix_entry(p, base, below):
+        if raised is None:
             raised, p.at = p.at, scripts.lone(p)[1]
-        if raised is not None and (whole := _raised(p, base, raised, start)) in (base**-ONE, node(op.TRANSPOSE, base)):
+        whole = _raised(p, base, raised, start)
+        if whole in (base**-ONE, node(op.TRANSPOSE, base)) and p.scope.choose("entry", full, True, Doubt.SOME):
             return _indexed(whole, below, above)
     result = _indexed(base, below, above)
     return result if raised is None else _raised(p, result, raised, start)
@@ -168,7 +170,8 @@ def with_scripts(p: Parser, letter: str, start: int, may_apply: bool = True) -> 
 def _is_matrix_entry(p: Parser, base: Term, below: list[Term]) -> bool:
     """A^T_{ij} and A^{-1}_{ij} are entries of the transpose and of the inverse."""
     if len(below) == 2 and all(s.op == op.SYMBOL and s.data in "ijkl" for s in below):
-        return bool(base.data.lstrip("\\")[0].isupper()) or scripts.is_array(p, base)
+        is_matrix = base.data.lstrip("\\")[0].isupper() or scripts.is_array(p, base)
+        return is_matrix and f"{base.data}_" not in p.usage.declared
     is_pair = len(below) == 2 or (len(below) == 1 and below[0].op == op.NUMBER and below[0].value > 10)
     return is_pair and base.data in p.usage.arrays and base.data in p.usage.declared
 
@@ -185,10 +188,10 @@ def _raised(p: Parser, base: Term, hat: int, start: int) -> Term:
 
 
 def _layer(p: Parser) -> list[Term] | None:
-    """Read the l of a^l, where the scope says that such superscripts are labels."""
-    if not p.scope.superscripts_are_labels:
-        return None
+    """Read the l of a^l, where such superscripts are known to be labels."""
     first = p.at + 1 + (p.kinds[p.at + 1] == "{")
+    if not (p.scope.superscripts_are_labels or (p.usage.has_layers and p.values[first] in LAYERS)):
+        return None
     if p.kinds[first] != "name" or p.values[first] in ("T", r"\mathrm{T}"):
         return None
     p.at += 1
@@ -231,6 +234,8 @@ def _is_foreign_head(p: Parser, full: str, letter: str) -> bool:
 def _applies(p: Parser, full: str, key: str, primes: int) -> bool:
     """Whether the name before this bracket is a function."""
     usage, letter = p.usage, key.rstrip("_")
+    if p.values[p.at + 1 : p.at + 5] == ["1", "-", full, ")"] and not primes:  # g' = g(1 - g)
+        return False
     if p.at in p.tokens.commas or (p.is_own_function(full) and key == letter):
         return True
     if p.is_own_function(full):  # f_i(x) too, but f_0 may be a number beside f
@@ -269,6 +274,8 @@ def _application(
     builtin = None if below or above or len(args) != 1 or p.is_own_function(full) else _BUILTIN.get(full)
     if builtin == "Phi" and not p.scope.choose("builtin", full, True):
         builtin = None
+    if builtin == op.SIGMOID and p.kinds[p.at] == "_" and not p.scope.choose("softmax", full, True, Doubt.SOME):
+        builtin = "softmax"
     is_inverse = raised is not None and p.kinds[raised + 1 + (p.kinds[raised + 1] == "{")] == "-"
     if builtin:
         if raised is not None and is_inverse:

@@ -1,13 +1,18 @@
 """Terms for what SymPy says in its own way."""
 
 from decimal import Decimal
+from fractions import Fraction
+
+from flint import fmpq
 
 from symneuron.errors import Unsupported
 from symneuron.notation import numerals
 from symneuron.notation.names import subscripted
-from symneuron.terms import Term, make, op
+from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.walk import depends_on, fresh, postorder, rewrite, substitute
+
+_FLOAT_DIGITS, _SMALL = 15, 1000
 
 
 def on_entries(body: Term, variable: Term, array: Term) -> Term:
@@ -49,11 +54,15 @@ def abstracted(body: Term, part: Term) -> tuple[Term, Term]:
 
 
 def decimal(text: str) -> Term:
-    """The number that a float prints as, without trailing zeros."""
+    """The number that a float prints as, without trailing zeros; or the small fraction that Python rounded, as 1/3."""
     value = Decimal(text)
     if not value.is_finite():
         raise Unsupported(f"{text} is not a real number")
     sign, digits, exponent = value.as_tuple()
     kept = "".join(map(str, digits)).rstrip("0") or "0"
+    if len(kept) >= _FLOAT_DIGITS and 1 / _SMALL < abs(value) < _SMALL:
+        near = Fraction(value).limit_denominator(_SMALL)
+        if abs(near / Fraction(value) - 1) < 10 ** (1 - _FLOAT_DIGITS) / 2 and len(kept) <= _FLOAT_DIGITS + 2:
+            return number(fmpq(near.numerator, near.denominator))
     size = numerals.from_digits(f"{kept}e{int(exponent) + len(digits) - len(kept) if value else 0}")
     return -size if sign and value else size

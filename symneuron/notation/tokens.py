@@ -15,11 +15,15 @@ DEEPEST_NESTING = 100
 Token = tuple[str, str]  # its kind, and for a "name", "number", "function" or "word" which one
 
 _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
-_SUB, _SUPER = "".join(SUBSCRIPTS.values()), "".join(SUPERSCRIPTS.values())
+_SUB = "".join(SUBSCRIPTS.values()) + "ₐₑₕₒᵣₛᵤᵥ₌₍₎"
+_SUPER = "".join(SUPERSCRIPTS.values()) + "ᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺ⁽⁾"
+_MODULE = r"(?:(?:np|numpy|jnp|math|torch|tf|sp|sympy|F|nn|functional|linalg)\.)++"
+_ACCENTED = rf"(?:{'|'.join(GREEK)}|[A-Za-z])_?(?:hat|bar|tilde)(?![A-Za-z])"
 _TOKEN = re.compile(
     rf"""[_^]\{{(?:\s|\\[,;!\ ])*+\}} | [(){{}}^_,\[\]]
-    | log(?:2|10|1p)(?=\() | expm1(?=\() | for\ (?:all|every|each|any)\b
-    | [A-Za-z]++(?![\u0300-\u030c]) | [^\W\d_][\u0300-\u030c]
+    | {_MODULE}(?=[a-z]{{2}}|e\b) | d(?={_ACCENTED}) | \.T\b | \.\* | {_ACCENTED} | (?<=\d\ )x\ (?=\d)
+    | log(?:2|10|1p)(?=\(|\ [a-z]\b) | expm1(?=\() | for\ (?:all|every|each|any)\b
+    | [A-Za-z]+(?![\u0300-\u030c]) | [^\W\d_][\u0300-\u030c]
     | (?: [0-9]++ (?:\{{,\}}[0-9]++)*+ (?:\.[0-9]++)? | (?<!\.)\.[0-9]++ ) (?:[eE][-+−]?[0-9]++)?
     | \\(?: left\s*+\\(?:\{{|lbrace)\s*+\\begin\{{(?:array\}}\s*+{_BRACED}|(?:matrix|aligned)\}})
           | (?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])\s*+(?:\\[A-Za-z]++|\\?.)
@@ -28,7 +32,7 @@ _TOKEN = re.compile(
           | (?:[hv]space\*?|[hv]?phantom|label|textcircled|tag\*?|(?:text)?color)\s*+{_BRACED}
           | begin\s*+\{{array\}}\s*+{_BRACED} | (?:begin|end)\s*+\{{[A-Za-z*]++\}}
           | not\s*+(?:=|\\[a-z]++) | rm\s++[A-Za-z]++ | [A-Za-z]++ | \\(?:\[[0-9.]++[a-z]{{2}}\])? | . )
-    | <=> | ==> | \*\* | [<>=:~+*-]= | (?<![\w)}}])!= | !=(?!\s) | =[>:] | :\ = | -> | && | \.{{3,}}
+    | <=> | ==> | \*\* | [<>=:~+*-]= | (?<![\w)}}])!= | !=(?!\s) | =[>:] | :\ = | -> | && | \.{{2,}} | =< | <>
     | [{_SUB}]++ | [{_SUPER}]++ | \S""",
     re.VERBOSE | re.DOTALL,
 )
@@ -36,9 +40,10 @@ _SIZED = re.compile(r"\\(left|right|middle|[bB]igg?([lrm]?))(?![A-Za-z])\s*(.+)"
 _WITH_ARGUMENT = re.compile(r"\\([a-z]+)\*?\s*\{(.*)\}", re.DOTALL)
 _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", "‖"): r"\lVert", ("r", "‖"): r"\rVert"}
 _SIDED |= {("l", "."): r"\left.", ("r", "."): r"\right.", ("l", "<"): "⟨", ("r", ">"): "⟩"}
+_OUTSIDE_TEX = {"~": "∼", "&": "&&"}
 _SAME_FONT = {"mathscr": "mathcal", "mathbbm": "mathbb", "mathds": "mathbb", "Bbb": "mathbb"}
 _SAME_ACCENT = {"widehat": "hat", "overline": "bar", "widetilde": "tilde"}
-_PLAIN_SCRIPT = {small: c for table in (SUBSCRIPTS, SUPERSCRIPTS) for c, small in table.items()}
+_PLAIN_SCRIPT = {small: unicodedata.normalize("NFKC", small) for small in _SUB + _SUPER}
 _NEEDS_TIDYING = frozenset(["bold", "font", "accent", "wrapper", "stacked", "switch", "quad"])
 _ENDS_OPERAND = known.CLOSERS | {"name", "number", "word", "infinity", "|", "‖", "!", "'", "top", "%", "dots", "prose"}
 _JOINS = known.RELATIONS | known.CLOSERS | {*"+,;.&*/:^_", "times", "cdot", "row", "quad", *known.PHRASES.values()}
@@ -59,7 +64,7 @@ class Tokens:
             if len(raw) > 1 and self.is_tex and found and found[-1][1] in ("^", "_") and _is_glued(raw):
                 found.append(("name", raw[0], span[0], span[0] + 1))
                 raw, span = raw[1:], (span[0] + 1, span[1])
-            for token in _tokens_of(raw):
+            for token in _tokens_of(raw if self.is_tex else _OUTSIDE_TEX.get(raw, raw)):
                 found.append(token + span)
         if not _NEEDS_TIDYING.isdisjoint([token[0] for token in found]):
             found = _tidy(found)
@@ -122,9 +127,16 @@ def _tokens_of(raw: str) -> tuple[Token, ...]:
 def _classify(raw: str) -> tuple[Token, ...]:
     if raw == ": =":
         return ((":=", raw),)
+    if raw == ".T":
+        return ("^", "^"), ("top", raw)
+    if raw == "x ":  # 2 x 3
+        return (("times", raw),)
+    if re.fullmatch(_ACCENTED, raw) and raw not in GREEK:
+        letter, accent = re.split("_?(hat|bar|tilde)$", raw)[:2]
+        return ("accent", f"\\{accent}"), *_letters(letter)
     if raw in known.SIGNS:
         return ((known.SIGNS[raw], raw),)
-    if raw in known.LAYOUT or raw in known.SPACES or raw[0] in "_^":  # the last is an empty script
+    if raw in known.LAYOUT or raw in known.SPACES or raw[0] in "_^" or re.fullmatch(_MODULE, raw):  # x^{}, np.
         return ()
     if raw[0] == "\\":
         return _command(raw)
@@ -134,7 +146,7 @@ def _classify(raw: str) -> tuple[Token, ...]:
         return _letters(raw)
     if raw[-1].isdigit():
         return (("number", raw.replace("−", "-")),)
-    return (("dots" if raw.startswith("...") else "unknown", raw),)
+    return (("dots" if raw.startswith("..") else "unknown", raw),)
 
 
 def _letters(raw: str) -> tuple[Token, ...]:

@@ -158,7 +158,9 @@ FUNCTIONS: dict[str, int | str] = {
     **{"tanh": op.TANH, "erf": op.ERF, "sin": op.SIN, "cos": op.COS, "arctan": op.ATAN, "atan": op.ATAN},
     **{"relu": op.RELU, "abs": op.ABS, "max": op.MAX, "min": op.MIN, "floor": op.FLOOR, "factorial": op.FACTORIAL},
     **{"norm": op.NORM, "transpose": op.TRANSPOSE},
-    **{name: name for name in _set("sqrt root exp log softplus logit silu mish gelu erfc sinh cosh sech artanh arsinh")},
+    **{
+        name: name for name in _set("sqrt root exp log softplus logit silu mish gelu erfc sinh cosh sech artanh arsinh")
+    },
     **{name: name for name in _set("tan sec arcsin arccos sign ceil clip binom indicator tr det diag softmax")},
     **{name: name for name in _set("logsumexp log2 log10 log1p expm1 cot csc coth")},
     **_spellings({"artanh": "atanh arctanh", "arsinh": "asinh arcsinh", "arcsin": "asin", "arccos": "acos"}),
