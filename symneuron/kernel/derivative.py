@@ -178,7 +178,7 @@ def _backwards(nodes: list[Term], f: Term, x: Term) -> Term:
     """Backpropagation. Its result has the shape that people give to gradients, so the two match unexpanded."""
     shares: dict[Term, list[Term]] = {x: []}
     for t in nodes:
-        if any(arg in shares for arg in t.args):
+        if not shares.keys().isdisjoint(t.args):
             shares[t] = []
     if f not in shares:
         return ZERO
@@ -188,7 +188,7 @@ def _backwards(nodes: list[Term], f: Term, x: Term) -> Term:
             adjoint = add(shares[t])
             for k, arg in enumerate(t.args):
                 if arg in shares:
-                    shares[arg].append(mul([adjoint, _partial(t, k)]))
+                    shares[arg].append(adjoint if t.op == op.ADD else mul([adjoint, _partial(t, k)]))
     return add(shares[x])
 
 

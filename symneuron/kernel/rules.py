@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symneuron.kernel import derivative, lattice, signs, solver, sweep
+from symneuron.kernel import derivative, lattice, propagation, signs, solver, sweep
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context, range_of
 from symneuron.kernel.defined import conditions
@@ -100,12 +100,13 @@ def evident(goal: Goal) -> Reduction:
 def regroup(goal: Goal) -> Reduction:
     equations = [h for h in goal.hypotheses if h.op == op.EQ and not h.mask & (op.LIMIT | op.INFINITY)]
     require(goal.claim.op == op.EQ and same(*sides(goal), equations[:4]), "the sides differ as they are grouped")
-    return _reduces("regroup", goal, [], "the two sides have the same terms and factors")
+    return _reduces("regroup", goal, [], "by regrouping the terms and factors")
 
 
 PROCEDURES: Mapping[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term, fmpq]], str]] = MappingProxyType(
     {
         "sweep": (sweep.decide, "it holds on each piece between the breakpoints"),
+        "bounds": (propagation.decide, "by bounds carried through from the inputs"),
         "lattice": (lattice.decide, "by the laws of max and min"),
     }
 )

@@ -17,7 +17,7 @@ from symneuron.terms.build import INFINITY, MINUS_INFINITY, is_infinite, node
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import substitute
 from tests.kernel.oracle import UNDECIDED, UNDEFINED, Draw, agree, fails, is_number, value
-from tests.refute.core import a, d, eq, m, n, term, x, y
+from tests.refute.core import a, absolute, d, eq, le, m, n, term, x, y
 
 ROUNDS = int(os.environ.get("SYMNEURON_ROUNDS", "1"))  # more, for a longer search
 KINDS = {
@@ -93,6 +93,30 @@ def test_the_solver_proves_no_false_statement(kind):
         context, claim = Context(draw.hypotheses()), draw.known(False, draw.choice([1, 2]))
         with suppress(Unsupported):
             assert solver.solve(context, claim, 5000, draw.random() < 0.5) is not True, (claim, context.hypotheses)
+
+
+@pytest.mark.parametrize(
+    "kinds", ["ring kink kink", "ring ring kink power quotient", "ring kink cases", "ring wave kink"]
+)
+def test_a_procedure_proves_only_what_is_defined_and_true(kinds):
+    proofs = 0
+    for seed in range(150 * ROUNDS):
+        draw = Draw(f"{kinds} {seed}", kinds)
+        draw.leaves = draw.choice([[x], [x, y], [x, y, a]])
+        box = [
+            node(kind, s, number(draw.point.read(s) + side * draw.choice([0, 1, 2])))
+            for s in draw.leaves
+            for kind, side in ((op.GE, -1), (op.LE, 1))
+        ]
+        hypotheses = draw.choice([[], box, box, [*box, draw.known(True, 1)]])
+        u, v = draw.term(draw.choice([1, 2, 4])), draw.term(2)
+        distance = absolute(u - substitute(u, {x: y}))
+        claim = draw.choice([draw.close_call(u), le(u, v), le(distance, draw.constant() * absolute(x - y))])
+        for name, (method, _) in rules.PROCEDURES.items():
+            if method(claim, hypotheses) is True:
+                assert value(claim, draw.point) in (True, UNDECIDED), (name, claim, hypotheses)
+                proofs += 1
+    assert proofs > 10
 
 
 @each_kind

@@ -105,8 +105,8 @@ def test_regroup():
 
 @pytest.mark.parametrize("procedure", rules.PROCEDURES)
 def test_decide(procedure):
-    assert proved(rules.decide(Goal(le(minimum(x, 1), maximum(x, 1))), procedure))
-    assert refused(rules.decide, Goal(le(maximum(x, 1), minimum(x, 1))), procedure)
+    assert proved(rules.decide(Goal(le(minimum(x, 1), maximum(x, 1)), [ge(x, 0), le(x, 2)]), procedure))
+    assert refused(rules.decide, Goal(le(maximum(x, 1), minimum(x, 1)), [ge(x, 0), le(x, 2)]), procedure)
     assert refused(rules.decide, Goal(le(exp(x), x)), procedure)
 
 
