@@ -306,7 +306,7 @@ class Layout(ABC):
         if body.op & (op.SYMBOL | op.INDEX):
             is_word = body.op == op.INDEX or len(body.data) > 1
             return FACTOR, self.leibniz([*above, gap or " " * (is_word and d == "d"), (body, ANY)], below)
-        return OPEN, [*self.leibniz(above, below), " ", _operand(body)]
+        return OPEN, [*self.leibniz(above, below), self.space(t, body) if body.op == op.DIV else " ", _operand(body)]
 
     def derivative(self, t: Term, followed: int) -> Form:
         body, x, point = t.args

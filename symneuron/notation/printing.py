@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from symneuron.errors import TooLarge
 from symneuron.notation import vocabulary as known
-from symneuron.notation.forms import may_look_applied, starts_with_bracket
+from symneuron.notation.forms import is_reciprocal, may_look_applied, starts_with_bracket
 from symneuron.notation.layout import (
     ANY,
     ATOM,
@@ -81,6 +81,7 @@ _TEX_BRACKETS = {
 _TEX_BRACKETS |= {"‖": r"\|"}
 _LETTERS_FOR = {"n": "n m N M d p q", "e": r"\varepsilon \delta", **dict.fromkeys("ijk", "i j k l m p q r")}
 _CAPITALS = {"gelu": "GELU", "silu": "SiLU"}
+_FRACTIONS = op.DIV | op.PARTIAL
 _TALL = op.DIV | op.BINDERS | op.CASES | op.MATRIX | op.PARTIAL
 
 
@@ -211,6 +212,8 @@ class _Latex(Layout):
     def space(self, before: Term, after: Term) -> str:
         if may_look_applied(before) and starts_with_bracket(after) and after.op != op.DIV:
             return r" \, "
+        if before.op & _FRACTIONS and after.op & _FRACTIONS:
+            return r" \, "  # or their bars would look like one
         is_word = any(t.op == op.SYMBOL and t.data.startswith(r"\mathrm") for t in (before, after))
         is_relu = op.RELU in (after.op, after.args[0].op if after.op == op.POW else 0)
         return r" \, " if is_word or is_relu or (before.op == op.SYMBOL and before.data == r"\Delta") else " "
@@ -304,4 +307,5 @@ def _braced_subscript(indices: tuple[Term, ...]) -> list[Piece]:
 
 def _is_tall(t: Term) -> bool:
     near = [t, *t.args[:8], *[grandchild for child in t.args[:8] for grandchild in child.args[:2]]]
-    return bool(t.mask & _TALL) or any(u.op == op.NUMBER and u.data[1] != 1 for u in near)
+    near += [factor for u in near if u.op == op.MUL for factor in u.args[:8]]
+    return bool(t.mask & _TALL) or any(is_reciprocal(u) or (u.op == op.NUMBER and u.data[1] != 1) for u in near)
