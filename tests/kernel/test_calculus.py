@@ -216,6 +216,14 @@ def test_a_claim_about_a_limit_that_does_not_exist_is_false(claim):
         eq(limit(total(0 / (i - 3), i, 1, x), x, INFINITY), 0),
         eq(limit(total(1 / x, i, 1, x) * sin(x), x, INFINITY), 0),
         eq(limit(total(1 / x, i, 1, x), x, -INFINITY), 1),
+        eq(limit(absolute(x) / x + total(sqrt(x), i, 1, n), x, 0), 1),
+        ne(limit(a * absolute(x) / x, x, 0), 5),
+        eq(limit(1, x, 1 / a), 1),
+        eq(limit(total(x, i, 1, factorial(floor(1 / a))), x, 0), 0),
+        eq(limit(cases(x, gt(exp(1 / a), 0), 1, TRUE), x, 0), 0),
+        eq(limit(total(x**i, i, 1, 2) * x ** (-i), x, INFINITY), 2),
+        eq(limit(power("-1/2", x + HALF), x, INFINITY), 0),
+        eq(limit(x * limit(sin(y), y, INFINITY), x, 0), 0),
         eq(x, x),
     ],
     ids=repr,
@@ -280,6 +288,8 @@ def test_an_integral_or_a_series_has_its_value_and_no_other(open_term, advice, e
         (integral(1, x, 0, 1), Advice(t, (sigmoid(1 / a),))),
         (integral(1, x, 0, INFINITY), Advice(t, (INFINITY,))),
         (integral(1, x, 0, a), Advice(t)),
+        (integral(1, x, 1 / a, 1 / a), Advice(t)),
+        (integral(1, x, 0, 1), Advice(t, (TRUE,))),
         (integral(1 / x, x, 0, a**2), Advice(log(t))),
         (integral(1, x, 0, exp(1 / a)), Advice(t)),
         (total(HALF**k, k, 0, INFINITY), Advice(-(HALF**t))),
@@ -298,6 +308,11 @@ def test_an_integral_or_a_series_has_its_value_and_no_other(open_term, advice, e
 )
 def test_bad_advice_and_divergence_are_refused(open_term, advice):
     assert refused(closed, eq(open_term, y), advice)
+
+
+def test_an_integral_is_not_infinite_if_it_may_be_empty_or_diverges_both_ways():
+    assert refused(closed, eq(integral(1 / x, x, 0, a), INFINITY), Advice(log(t)), [ge(a, 0)])
+    assert refused(closed, eq(integral(x, x, -INFINITY, INFINITY), INFINITY), Advice(t**2 / 2))
 
 
 def mean_value(claim, given, function, anchor, side=1, strict=False, variable=t, end=x):

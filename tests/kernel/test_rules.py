@@ -281,6 +281,7 @@ def test_scale():
     assert leaves_a_false_subgoal(rules.scale(Goal(eq(x, 1), [ne(y, 0)]), y), x=0)
     assert refused(rules.scale, Goal(gt(x, 0)), exp(log(x)))
     assert refused(rules.scale, Goal(integer(x)))
+    assert refused(rules.scale, Goal(lt(x, INFINITY)))
 
 
 def test_increasing():
