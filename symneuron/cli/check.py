@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     reports = _check(documents, arguments.jobs)
     troubles = [trouble for report in reports for trouble in report.troubles]
     if arguments.json:
-        print(json.dumps(findings.to_json(reports)))
+        print(json.dumps(findings.to_json(reports), default=str))
     else:
         _show(_lines(reports, arguments.verbose))
     if arguments.github:

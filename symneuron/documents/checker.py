@@ -99,7 +99,7 @@ class _Checker:
     def _mention(self, read: Chain, around: Surroundings) -> None:
         term = read.sides[0]
         if term is PI:
-            self._context.suspects.add(PI)
+            self._context.suspects[PI] = around.number
         is_defined = term and term.op == op.SYMBOL and self._context.definition(term.data, with_values=True)
         if term and is_defined and (around.says("afresh", around.whole) or around.says("naming", around.tail)):
             self._context.doubt([term.data])

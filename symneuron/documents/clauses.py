@@ -29,9 +29,10 @@ _SPELLINGS = {
     r" \succeq \prec \preceq \perp \ni \nleq \ngeq \nless \ngtr \gtrless == ∼ ≃ ∝ ⊂ ⊆ ≪ ≫ ∉",
 }
 _RELATIONS = {spelling: relation for relation, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_IMPLICATIONS = r"""\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ => \impliedby
+    \Leftrightarrow \iff \Longleftrightarrow \leftrightarrow ⇔ ⟺ <=>"""
 _CONNECTIVES = {
-    **dict.fromkeys([r"\Rightarrow", r"\implies", r"\Longrightarrow", r"\therefore", r"⇒", r"⟹", r"=>", r"\impliedby"], IMPLIES),
-    **dict.fromkeys([r"\Leftrightarrow", r"\iff", r"\Longleftrightarrow", r"\leftrightarrow", r"⇔", r"⟺", r"<=>"], IMPLIES),
+    **dict.fromkeys(_IMPLICATIONS.split(), IMPLIES),
     **dict.fromkeys([r"\forall", "∀"], FOR_ALL),
     **dict.fromkeys([r"\exists", "∃", r"\nexists"], " such that "),
     r"\because": " because ",
@@ -42,11 +43,11 @@ _TOKEN = re.compile(
     r"|\\[A-Za-z]+|\\.|&(?:\s*&)*|<=>|[:<>=+*-]=|=[:>]|\d+(?:(?:\.|\{,\}|,)\d+)*|\.\.\.|[^\W\d_]+|\s+|.",
     re.DOTALL,
 )
-_OPENING = {"(", "[", "{", *[r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"⟨"]}
-_CLOSING = {")", "]", "}", *[r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"⟩"]}
-_SMALL_SPACES = {"~", *[r"\,", r"\;", r"\:", r"\!", r"\>", r"\enspace", r"\thinspace", r"\space"], "\\ ", "\\\n"}
+_OPENING = {"(", "[", "{", "⟨", r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil"}
+_CLOSING = {")", "]", "}", "⟩", r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil"}
+_SMALL_SPACES = {"~", r"\,", r"\;", r"\:", r"\!", r"\>", r"\enspace", r"\thinspace", r"\space", "\\ ", "\\\n"}
 _WIDE_SPACES = {r"\quad", r"\qquad"}
-_TEXT = set([r"\text", r"\textrm", r"\mbox", r"\textit", r"\textbf", r"\textsf", r"\textnormal", r"\hbox", r"\intertext", r"\mathrm", r"\rm", r"\emph"])
+_TEXT = re.compile(r"\\(?:text(?:rm|it|bf|sf|normal)?|[mh]box|intertext|(?:math)?rm|emph)")
 _OPERATOR = r"(?:[-+*/^_]|\\(?:cdot|times|pm|mp|div|odot|circ|ast|otimes|oplus|cup|cap)\b)"
 _ENDS_OPEN, _STARTS_OPEN = re.compile(rf"{_OPERATOR}\s*\Z"), re.compile(_OPERATOR)
 _LOOSE_WORDS = re.compile(
@@ -148,7 +149,7 @@ class _Splitter:
                 note, position = argument(text, position)
                 under, position = ("\\to", position) if token == "\\xrightarrow" else argument(text, position)
                 token = _annotated(under.strip(), note) or text[start:position]
-            elif token in _TEXT:
+            elif _TEXT.fullmatch(token):
                 words, end = argument(text, position)
                 if not words.strip(" ~\\"):
                     token, position = " ", end
@@ -253,9 +254,9 @@ class _Splitter:
         clause = self._clause
         if clause and clause.relations and words != IMPLIES and self._gap != "row":
             self._in_margin |= words != ", " or self._gap == "space"
-            if not self._gap and words[0] == " " and re.search(r"\d\s*\Z", "".join(self._side[-4:])):
-                if words.strip().replace(" ", "").isalpha() and not _LOOSE_WORDS.fullmatch(words.split()[0]):
-                    clause.units[len(clause.sides)] = words.strip()
+            follows_number = not self._gap and "".join(self._side[-4:]).rstrip()[-1:].isdigit()
+            if follows_number and words.replace(" ", "").isalpha() and not _LOOSE_WORDS.fullmatch(words.split()[0]):
+                clause.units[len(clause.sides)] = words.strip()
         self._close()
         # Mathematics inside \text{...} is mathematics again.
         for position, part in enumerate(words.split("$")):

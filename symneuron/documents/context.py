@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 from symneuron.documents.quantities import COUNTERS, head, is_name, key, keys, letter, parameters, sources
 from symneuron.documents.source import Place
@@ -37,7 +38,7 @@ class Fact:
     arguments: tuple[Term, ...] = ()  # of a function that is kept as a plain name
     inputs: tuple[str, ...] = ()  # what a value was computed from
 
-    @property
+    @cached_property
     def needs(self) -> tuple[str, ...]:
         if self.kind in (Kind.CONDITION, Kind.CONSTRAINT):
             return keys(self.statement)
@@ -59,9 +60,8 @@ class Context:
     assumptions: list[Fact] = field(default_factory=list)  # from comments
     opaque: dict[str, int] = field(default_factory=dict)  # names defined by something unreadable, and in which sentence
     rounded: set[Term] = field(default_factory=set)  # numerals that were results of rounding
-    suspects: set[Term] = field(
-        default_factory=set
-    )  # π named alone; a letter with the superscript 1, which is no power
+    # π named alone, and letters with the superscript 1, which is no power; and in which sentence
+    suspects: dict[Term, int] = field(default_factory=dict)
     evaluated: set[tuple[Term, ...]] = field(default_factory=set)  # expressions worked out, with the values put in
     reused: set[str] = field(default_factory=set)  # names that have been defined more than once
     labelled: dict[Term, Term] = field(default_factory=dict)  # names such as K_y, whose subscript is part of them
@@ -71,6 +71,7 @@ class Context:
         if section != self.section:
             self.values, self.constraints, self.assumptions, self.rounded, self.evaluated = {}, [], [], set(), set()
             self.conditions = {name: facts for name, facts in self.conditions.items() if self._lasts(name, facts)}
+            self.scope.variables &= {*self.definitions, *self.conditions} - {"e", "\\pi"}
         self.sentence, self.section = sentence, section
         if sentence % 20 == 0:
             oldest = sentence - _FORGOTTEN_AFTER
@@ -78,6 +79,9 @@ class Context:
                 self.forget(name)
             self.conditions = {name: facts for name, facts in self.conditions.items() if facts[-1].sentence >= oldest}
             self.opaque = {name: when for name, when in self.opaque.items() if when >= oldest}
+            self.scope.arrays &= set(self.conditions)
+            self.reused &= set(self.definitions)
+            self.suspects = {t: when for t, when in self.suspects.items() if when >= oldest}
 
     def _lasts(self, name: str, conditions: list[Fact]) -> bool:
         is_recent = name not in COUNTERS and self.sentence - conditions[-1].sentence < _TRUSTED_FOR
@@ -120,7 +124,8 @@ class Context:
             if earlier.section == fact.section and earlier.statement.args[0] is name:
                 fact = replace(fact, alternatives=(*fact.alternatives, earlier.statement.args[1]))
         # z = log(p / (1 - p)) after p = σ(z) turns the dependence round.
-        for other in self.reach(fact.needs):
+        reached = self.reach(fact.needs)
+        for other in reached if own in reached else ():
             if other != own and other in self.definitions and own in self.reach([other]):
                 self.forget(other)
         self.forget(own)
@@ -158,6 +163,8 @@ class Context:
         self.conditions[name] = [*kept, fact][-_MOST_FORMS:]
         if (value := self.values.get(name)) and value.sentence < fact.sentence and not is_shape(fact.statement):
             self.forget_value(name)
+        if (known := self.definitions.get(name)) and known.statement.args[1] in fact.statement.args:
+            self.forget(name)  # i ≠ j after i = j is the other case
         if subject.op == op.SYMBOL:
             self._note_role(subject)
             (self.scope.arrays.add if is_shape(fact.statement) else self.scope.arrays.discard)(name)
@@ -172,6 +179,9 @@ class Context:
             self.scope.variables.discard(own)
         elif name.op == op.SYMBOL and own not in FUNCTION_LETTERS:
             self.scope.variables.add(own)
+
+    def is_local(self, fact: Fact) -> bool:
+        return self.sentence - fact.sentence <= 2 and fact.section == self.section
 
     def is_stale(self, fact: Fact) -> bool:
         """Whether a definition from another section is too old, or its letter too often reused, to refute by."""
@@ -204,9 +214,10 @@ class Context:
         reached = self.reach(keys(claim), with_values)
         found = [fact for fact in reached.values() if fact]
         bound = [s.data for fact in found for s in parameters(fact.statement.args[0])]
-        for name in dict.fromkeys(source for name in [*reached, *bound] for source in sources(name)):
-            # A condition on a defined name would restrict what that is defined from, unasked.
-            found += [c for c in self.conditions.get(name, ()) if not reached.get(name) or is_shape(c.statement)]
+        for name in dict.fromkeys(source for used in [*reached, *bound] for source in sources(used)):
+            # A condition on a defined name picks out a case, which does not last.
+            conditions = self.conditions.get(name, ())
+            found += [c for c in conditions if not reached.get(name) or is_shape(c.statement) or self.is_local(c)]
         found += [fact for fact in self.assumptions if not reached.keys().isdisjoint(fact.needs)]
         return list(dict.fromkeys(found))
 

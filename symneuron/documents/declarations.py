@@ -1,7 +1,8 @@
-"""Shapes and signs that a sentence gives in words: "u and v are vectors in R^n", "an m × n matrix A", "x is positive"."""
+"""Shapes and signs that a sentence gives in words: "u and v are in ℝⁿ", "an m × n matrix A", "x is positive"."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from symneuron.documents.clauses import Clause
 from symneuron.documents.language import Language
@@ -30,7 +31,7 @@ def declarations(sentence: Sentence, language: Language) -> Iterator[tuple[Term,
         return
     items = sentence.items
     stops = [-1, *[k for k, item in enumerate(items) if isinstance(item, Clause)], len(items)]
-    following = dict(zip(stops, stops[1:], strict=False))
+    following = dict(pairwise(stops))
     subjects: list[Clause] = []  # the names since the last declaration
     listed: list[Clause] = []  # those joined by "and"
     before = ""

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from symneuron.documents.source import Place, Trouble
+from symneuron.notation.names import unicode_name
+from symneuron.verdict import spell_point
 
 PROVED, REFUTED, UNKNOWN, SKIPPED = STATUSES = "proved", "refuted", "unknown", "skipped"
 
@@ -33,17 +34,15 @@ class Finding:
     given: tuple[Premise, ...] = ()
     provided: tuple[str, ...] = ()
     counterexample: Mapping[str, Any] | None = None
-    values: str = ""  # of the two sides, at the counterexample
     hints: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        point = self.counterexample
         return {
             **_where(self.place),
             "claim": self.claim,
             "status": self.status,
             "reason": self.reason,
-            "counterexample": None if point is None else {name: _plain(value) for name, value in point.items()},
+            "counterexample": self.counterexample,
             "parsed": self.parsed,
             "reading": self.reading or None,
             "given": [{"text": premise.text, **_where(premise.place)} for premise in self.given],
@@ -57,8 +56,8 @@ class Finding:
         for premise in self.given:
             where = premise.place and str(premise.place).removeprefix(f"{self.place.file}:")
             rows.append(("given", f"{premise.text}   ({'line ' * where.isdigit()}{where})" if where else premise.text))
-        point = ", ".join(f"{name} = {_plain(value)}" for name, value in (self.counterexample or {}).items())
-        rows += [("provided", ", ".join(self.provided)), ("fails at", point.replace("'", "′")), ("sides", self.values)]
+        point = spell_point({unicode_name(name): value for name, value in (self.counterexample or {}).items()})
+        rows += [("provided", ", ".join(self.provided)), ("fails at", point)]
         return [(label, text) for label, text in [*rows, *(("hint", hint) for hint in self.hints)] if text]
 
 
@@ -88,9 +87,3 @@ def to_json(reports: list[Report]) -> dict[str, Any]:
 
 def _where(place: Place | None) -> dict[str, Any]:
     return {"file": place and place.file, "line": place and place.line, "cell": place and place.cell}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_plain(entry) for entry in value]
-    return str(value) if isinstance(value, Fraction) else value

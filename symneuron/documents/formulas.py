@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from symneuron.documents.macros import Macros
 from symneuron.documents.source import MARKS, Closers, LineCounter, Passage, Place
@@ -20,7 +21,8 @@ _CLOSERS = {
     "\\\\(": r"\\\\\)",
     "\\\\[": r"\\\\\]",
 }
-_TEXT_WITH_MATH = re.compile(r"\\(?:text\w{0,6}|mbox)\s*\{[^{}$]*\Z")
+_TEXT_WITH_MATH = re.compile(r"\\(?:text\w{0,6}|mbox)\s*\{[^{}]*\Z")
+_LONGEST_NESTING = 2000
 _PROSE = re.compile(r"[^\W\d_]{2,}[,.]?\s+[^\W\d_]{2,}|\s[^\W\d_]{2,}[,.]?\s+\Z")
 _ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "\\\\\\\\": "\\\\"}
 _ESCAPE = re.compile(
@@ -70,16 +72,22 @@ def _closer(opener: re.Match[str], closers: Closers, passage: Passage) -> re.Mat
     if opener[0] not in _CLOSERS or (opener[0].startswith("\\\\") and not passage.markdown):
         return None
     closer = closers.after(_CLOSERS[opener[0]], opener.end())
-    # Mathematics nests in \text{...}, and its dollars close nothing.
-    while closer and opener[0] == "$" and _TEXT_WITH_MATH.search(passage.text, opener.end(), closer.start()):
-        inner = closers.after(_CLOSERS["$"], closer.end())
-        closer = inner and closers.after(_CLOSERS["$"], inner.end())
-        if closer and closer.start() - opener.end() > 2000:
-            return None
+    if closer and opener[0] == "$" and passage.text.find("{", opener.end(), closer.start()) >= 0:
+        closer = _past_inner_mathematics(closer, opener.end())
     # A delimiter that was left open must not swallow the text up to the next formula.
     boundary = r"\n[ \t]*\n|\x01" if opener[0] in ("$", "\\(", "\\\\(") else r"\x01|\n[ \t]*\n[A-Z]?[a-z]+ [a-z]+ [a-z]"
     end = closers.after(boundary, opener.end())
     return None if closer and end and end.start() < closer.start() else closer
+
+
+def _past_inner_mathematics(closer: re.Match[str], start: int) -> re.Match[str]:
+    """Mathematics nests in \\text{...}, and its dollars close nothing."""
+    text, end = closer.string, closer.end() + _LONGEST_NESTING
+    candidates = closer.re.finditer(text, closer.start(), end)
+    for candidate in islice(candidates, 0, 20, 2):
+        if not _TEXT_WITH_MATH.search(text, max(start, candidate.start() - 200), candidate.start()):
+            return candidate
+    return closer
 
 
 def _is_prose(opener: str, inside: str, following: str) -> bool:

@@ -26,14 +26,14 @@ from symneuron.verdict import Status
 from symneuron.verifier import verify
 
 _REVERSED = {op.LT: op.GE, op.LE: op.GE, op.GT: op.LE, op.GE: op.LE}
-_LARGEST = 400  # nodes, with the definitions unfolded
+_LARGEST = 400  # nodes, with the definitions unfolded; an inverse matrix counts five times
 _POINTS_FOR_A_BOUND = 60
 
 
 def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
     try:
         trial = Trial(link.claim, statements(facts))
-        if exceeds(trial.problem.claim, _LARGEST):
+        if exceeds(trial.problem.claim, _LARGEST // (5 if trial.problem.claim.mask & op.TWO_INDICES else 1)):
             raise Unsupported("its definitions unfold too far")
     except ShapeError as error:
         return _rescue(link, bare_readings(link, facts)) or _judge_shapes(link, facts, str(error))
@@ -84,7 +84,7 @@ def _judge_equation(case: Case) -> Finding:
     link, facts = case.link, case.facts
     slip = None
     for premises in (facts, *fuller_premises(link, facts)):
-        if slip := find_slip(link.claim, statements(premises), case.evidence.strays):
+        if slip := find_slip(link.claim, statements(premises), case.evidence.strays, case.trial.cost):
             facts = premises
             break
     if slip and slip.loosens and (words := case.leeway()):
@@ -101,8 +101,9 @@ def _refute(link: Link, facts: Sequence[Fact], slip: Slip | None) -> Finding:
     verdict = verify(link.claim, given, REFUTATION_SECONDS)
     if verdict.status is not Status.REFUTED:
         return link.unknown(verdict.reason, facts)
-    hints = verdict.hints if slip and slip.whole else ()
-    return link.refuted(verdict.reason, facts, hints or _hint(slip, given) or verdict.hints, verdict.counterexample)
+    hints = verdict.hints[:1] if slip and slip.whole else ()
+    reason = verdict.reason if "side" in verdict.reason else "the two sides differ"
+    return link.refuted(reason, facts, hints or _hint(slip, given) or verdict.hints, verdict.counterexample)
 
 
 def _hint(slip: Slip | None, given: Sequence[Term]) -> tuple[str, ...]:

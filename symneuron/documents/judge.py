@@ -15,7 +15,10 @@ from symneuron.terms.build import node, symbol
 from symneuron.terms.clock import time_limit
 from symneuron.terms.walk import free_symbols
 
+INTERNAL_ERROR = "an internal error, which is worth reporting"
 _NOT_ALGEBRA = op.PARTIAL | op.APPLY | op.INDEX | op.BINDERS | op.TRANSPOSE | op.NORM
+_INEQUALITIES = op.COMPARISONS & ~op.EQ
+_MOST_FUNCTIONS = 10  # each may double the size of the claim
 _MATRIX_LETTERS = (*"ABCHMPQSUVWX", "\\Sigma", "\\Lambda")
 
 
@@ -30,6 +33,8 @@ def judge(link: Link) -> Finding:
         finding = link.unknown(str(error))
     except RecursionError:
         finding = link.unknown("it is nested too deeply")
+    except Exception as error:  # a fault of ours in one formula must not cost the user the rest of a book
+        return link.unknown(f"{INTERNAL_ERROR}: {type(error).__name__}: {error}")
     if finding and (not role or finding.status in (PROVED, REFUTED)):
         return finding
     link.is_open = False
@@ -66,11 +71,18 @@ def _decide(link: Link) -> Finding:
     claim, context = link.claim, link.context
     if claim.mask & op.FOREIGN:
         return link.skipped(f"{nodes(claim, op.FOREIGN)[0].data[:60]} has no meaning here")
+    if (
+        sum(f.statement.args[0].op == op.APPLY for f in context.facts(claim) if f.kind is Kind.DEFINITION)
+        > _MOST_FUNCTIONS
+    ):
+        return link.unknown("its definitions unfold too far")
     if hidden := _hidden_dependence(link):
         return link.skipped(hidden)
     free = [context.variables(side) for side in claim.args]
     if not any(free) or (not all(free) and not context.variables(claim, with_values=True)):
-        facts = _values_for(link)
+        facts = [
+            fact for fact in _values_for(link) if fact.kind is not Kind.CONDITION or fact.section == context.section
+        ]
         try:
             return judge_computation(link, facts)
         except (NoValue, ShapeError):  # a limit, for instance, which only the kernel can work out
@@ -80,11 +92,20 @@ def _decide(link: Link) -> Finding:
             context.evaluated.add((link.left, *statements([fact for fact in facts if fact.kind is Kind.VALUE])))
     if claim.op == op.APPROX:
         return link.skipped("an approximation")
-    facts = context.facts(claim)
+    facts = [fact for fact in context.facts(claim) if fact.statement is not claim]
     if _is_plain_algebra(link):
         facts = [f for f in facts if f.kind is Kind.CONDITION and not set(f.needs).isdisjoint(keys(claim))]
-    local = [c for c in context.constraints if c.sentence == link.around.number and c.statement.op != op.EQ]
-    return judge_identity(link, [*facts, *_matrices(link), *[c for c in local if c.statement is not claim]])
+    return judge_identity(link, list(dict.fromkeys([*facts, *_matrices(link), *_case_under_discussion(link)])))
+
+
+def _case_under_discussion(link: Link) -> list[Fact]:
+    """The inequalities of the last sentences that bear on the link's variables, with the definitions that they need."""
+    context = link.context
+    on_defined = [c for name, facts in context.conditions.items() if name in context.definitions for c in facts]
+    recent = [c for c in (*context.constraints, *on_defined) if context.is_local(c) and c.statement.op & _INEQUALITIES]
+    cases = [c for c in recent if context.variables(c.statement) & context.variables(link.claim)]
+    found = [fact for c in cases for fact in (*context.facts(c.statement), c)]
+    return [fact for fact in found if fact.statement is not link.claim]
 
 
 def _values_for(link: Link) -> list[Fact]:

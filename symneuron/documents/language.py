@@ -7,7 +7,7 @@ from functools import cache
 from importlib import resources
 
 _WORD = re.compile(r"[^\W\d_]+")
-_FEW_WORDS = 25  # too few to tell the language by
+_FEW_WORDS = 12  # too few to tell the language by
 _LEAST_SHARE = 0.07  # of common words; prose in a listed language has 20% or more
 
 
@@ -21,7 +21,7 @@ class Language:
         self.names = tuple(name for name, count in counts.items() if name == "en" or count > best * 0.4)
         # A formula may be shown as a mistake, so nothing is refuted among words that are not understood.
         self.understood = best >= _LEAST_SHARE * words.total() or (
-            words.total() < _FEW_WORDS and "".join(words).isascii()
+            words.total() < _FEW_WORDS and max("".join(words), default="a") <= "ÿ"
         )
 
     def find(self, cue: str, text: str) -> re.Match[str] | None:

@@ -11,12 +11,13 @@ _WRAPPERS = {
     **dict.fromkeys(["footnote", "require", "eqref", "ref", "cite", "marginnote", "kern"], (1, False)),
     **dict.fromkeys(["textcolor", "colorbox", "class", "cssId", "style", "href", "raisebox"], (1, True)),
     **dict.fromkeys(["boxed", "Aboxed", "ensuremath", "smash", "lefteqn", "bbox", "shoveleft", "alert"], (0, True)),
+    **dict.fromkeys(["uncover", "only", "visible", "structure"], (0, True)),
     **dict.fromkeys(["shoveright", "mathclap", "mathllap", "mathrlap", "fbox", "mathrel", "mathbin"], (0, True)),
     **dict.fromkeys(["nonumber", "notag", "displaystyle", "textstyle", "scriptstyle", "xspace", "pause"], (0, False)),
-    **dict.fromkeys(["qedhere", "protect", "small", "large", "Large", "LARGE", "huge", "Huge", "tiny"], (0, False)),
-    **dict.fromkeys(["footnotesize", "normalsize", "scriptsize", "allowbreak", "relax", "hfill", "qed"], (0, False)),
+    **dict.fromkeys(["qedhere", "allowbreak", "small", "large", "Large", "LARGE", "huge", "Huge", "tiny"], (0, False)),
+    **dict.fromkeys(["footnotesize", "normalsize", "scriptsize", "onslide", "relax", "hfill", "qed"], (0, False)),
 }
-_WRAPPER = re.compile(rf"\\({'|'.join(_WRAPPERS)})(?![A-Za-z])\*?|\\\\|(?<![\\\d])(?<!\d )%.*")
+_WRAPPER = re.compile(rf"\\({'|'.join(_WRAPPERS)})(?![A-Za-z])\*?(?:<[^<>]{{1,20}}>)?|\\\\|(?<![\\\d])(?<!\d )%.*")
 _COLUMNS = r"(?:\s*\[[tbc]\])?\s*\{(?:[^{}]|\{[^{}]*\})*\}"
 _DISPLAY = re.compile(
     rf"\\begin\s*\{{align(?:ed)?at\*?\}}{_COLUMNS}|\\(?:begin|end)\s*\{{(?:{DISPLAYS}|alignedat)\*?\}}"

@@ -13,6 +13,7 @@ from symneuron.terms import Term, op
 from symneuron.terms.build import node
 
 _EQUALS = ("=", ":=", "=:")
+_LONGEST_CHAIN = 30
 _GIVING = (*_EQUALS, "≈", "←")
 _INEQUALITIES = ("<", ">", "≤", "≥")
 
@@ -91,7 +92,8 @@ def _learn_name(context: Context, read: Chain, start: int, around: Surroundings)
 
 def _bodies(read: Chain, start: int) -> tuple[list[Term], list[Term]]:
     formulas, numbers, is_exact = [], [], True
-    for relation, side in zip(read.clause.relations[start:], read.sides[start + 1 :], strict=True):
+    end = start + _LONGEST_CHAIN
+    for relation, side in zip(read.clause.relations[start:end], read.sides[start + 1 : end + 1], strict=True):
         if relation not in _GIVING:
             break
         is_exact &= relation in _EQUALS

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,10 +23,9 @@ from symneuron.terms.clock import time_limit
 from symneuron.terms.walk import exceeds
 from symneuron.verdict import Status, Verdict
 
-_SMALL = 40  # nodes; a larger claim gets the first round of the search only
 _PROOF_SECONDS = 2.0
 # A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
-REFUTATION_SECONDS = 20.0
+REFUTATION_SECONDS = 10.0
 _APPLICATION = re.compile(
     r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z])\s*(?:\\left)?[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z])\s*(?:\\right)?[)\]]"
 )
@@ -105,9 +104,10 @@ class Link:
     def objection(self, facts: Sequence[Fact]) -> str:
         """Why the link may not be refuted, whatever its kind, however false it is."""
         around, terms = self.around, (self.claim, *statements(facts))
-        if not around.language.understood:
+        local = around.in_its_own_language()
+        if not around.language.understood or not local.language.understood:
             return "the language around it is not understood"
-        if warning := around.warning():
+        if warning := around.warning() or local.warning():
             return f"it is shown as a mistake or a question (“{warning}”)"
         if around.is_one_of_several_answers():
             return "it seems to be one of several answers to choose from"
@@ -154,10 +154,20 @@ def brief_verdict(claim: Term, given: Sequence[Term], brisk: bool = False) -> Ve
     try:
         with time_limit(_PROOF_SECONDS):
             meaning = problem(claim, given)
-            outcome = decide(meaning, patience=1 if brisk or exceeds(meaning.claim, _SMALL) else 2)
+            # An author who differentiates by w_j means a j within the sum.
+            ranges = meaning.doubts
+            meaning = replace(meaning, hypotheses=(*meaning.hypotheses, *ranges), doubts=())
+            outcome = decide(meaning, 1 if brisk else _patience(meaning.claim))
+            outcome.conditions = [*ranges, *outcome.conditions]
     except (OutOfTime, Unsupported) as error:
         outcome = Outcome(reason=str(error))
     return Verdict(Reading(claim, tuple(given)), outcome)
+
+
+def _patience(claim: Term) -> int:
+    """On real notes, a second round of search proves little but short claims, and takes most of the time."""
+    is_bound = bool(claim.op & op.COMPARISONS & ~op.EQ)
+    return 1 if exceeds(claim, 20 if is_bound else 40) or (is_bound and claim.mask & (op.SIN | op.COS)) else 2
 
 
 def statements(facts: Sequence[Fact]) -> list[Term]:

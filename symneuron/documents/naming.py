@@ -43,7 +43,7 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
     clause.unread = any(t is None or t.mask & op.FOREIGN for t in parts) or bool({"→", "~"} & set(clause.relations))
     for power in (u for side in read.sides if side for u in nodes(side, op.POW)):
         if power.args[1] in (ZERO, ONE) and is_name(power.args[0]):
-            context.suspects.add(power.args[0])
+            context.suspects[power.args[0]] = context.sentence
     return read
 
 
@@ -87,7 +87,7 @@ def _with_labels(context: Context, t: Term) -> Term:
 
 
 def with_quantities(t: Term) -> Term:
-    """Probabilities and moments as plain numbers, each named by its text, so that the algebra on them can be checked."""
+    """Probabilities and moments as plain numbers, named by their text, so that algebra on them can be checked."""
     if not t.mask & op.FOREIGN or t.mask & (op.PARTIAL | op.TRANSPOSE | op.INTEGRAL | op.LIMIT | op.NORM):
         return t
     bound = list(dict.fromkeys(binder.args[1] for binder in nodes(t, op.RANGED | op.OVER)))
@@ -111,7 +111,7 @@ def as_introduced(context: Context, t: Term) -> Term:
         if u.op == op.FOREIGN:
             return _over_a_set(context, u) if u.data.startswith(("\\sum", "\\prod")) else _gradient(context, u)
         if u.op == op.OVER and u.args[1] not in subscript_letters(u.args[0]) and u.args[1].data not in COUNTERS:
-            return _over_members(u.data, *u.args, u.args[1].data)
+            return _over_members(u.data, u.args[0], u.args[1], u.args[1].data)
         if u.op == op.APPLY:
             return _without_arguments(context, u)
         fact = context.definitions.get(u.data) if u.op == op.SYMBOL and u in bare else None

@@ -8,11 +8,11 @@ from symneuron.documents import special_cases
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
-from symneuron.documents.quantities import keys, letter, nodes, subscript_letters
+from symneuron.documents.quantities import is_quantity, keys, letter, nodes, subscript_letters
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, op
-from symneuron.terms.build import symbol
+from symneuron.terms.build import all_of, symbol
 from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
@@ -55,7 +55,7 @@ class Case:
         if link.restates or not self.evidence.works_out or not (self.evidence.balanced or self._is_full_derivative()):
             return False
         # Unknown functions, probabilities and estimates obey laws that no formula states.
-        if self.trial.problem.claim.mask & op.APPLY or self._derived() or any(letter(n)[-1] in ")]" for n in names):
+        if self.trial.problem.claim.mask & op.APPLY or self._derived() or any(map(is_quantity, names)):
             return False
         if any(name in context.opaque or any(name in c.needs for c in context.constraints) for name in names):
             return False
@@ -82,10 +82,11 @@ class Case:
 
     def _in_words(self) -> str:
         link, around = self.link, self.link.around
+        has_cases = self.trial.problem.claim.mask & (op.KINKS | op.CASES) and not link.right.mask & op.CASES
         is_long = exceeds(link.claim, _SHORT)
         # No condition makes a step of a calculation, with the same variables after as before, true but for one slip.
         is_step = self.evidence.balanced and bool(link.right.args) and (link.in_chain or link.differentiates or is_long)
-        if (words := around.condition_in_words()) and (not is_step or link.claim.mask & _ARRAYS):
+        if (words := around.condition_in_words()) and (not is_step or link.claim.mask & _ARRAYS or has_cases):
             return f"it has a condition in words (“{words}”)"
         conditions = [
             c for c in around.others() if c.unread and c.relations and not {"=", ":=", "≈"} & set(c.relations)
@@ -107,15 +108,21 @@ class Case:
         free = free_symbols(claim)
         if any(s in free and s not in subscript_letters(claim, *statements(self.facts)) for s in _IMAGINARY):
             return "i may be the imaginary unit"
+        if any(t.args[0] is symbol("e") for t in nodes(claim, op.POW)):
+            return "e may be Euler's number here"
         barred = free_symbols(*nodes(claim, op.ABS))
         if any(is_capital(s) or is_bold(s) for s in barred) and not claim.mask & op.INDEX:
             return "its bars may mean a determinant, a length or a size"
         if (symbol("d") in free or symbol("\\Delta") in free) and _DIFFERENTIAL.search(link.text):
             return "it may speak of differentials"
+        if any(t.args[1] is symbol("T") for t in nodes(claim, op.POW)) and symbol("T") not in self.trial.sizes:
+            return "its superscript T may be a transpose"
         if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
             return "a repeated index may stand for a sum"
         if (derived := self._derived()) and len(self.definitions) > _MOST_DEFINITIONS:
             return f"it may rest on what {shown(symbol(letter(derived[0])))} stands for"
+        if claim.mask & op.BINDERS and any(map(is_quantity, keys(all_of(statements(self.definitions))))):
+            return "it is not clear what a probability in it varies with"
         is_rule = claim.mask & op.PARTIAL and any(t.data for t in nodes(link.right, op.APPLY | op.PARTIAL))
         applied = [set(nodes(side, op.APPLY)) for side in claim.args]
         is_algebra = applied[0] and applied[0] == applied[1] and (link.in_chain or exceeds(claim, _SHORT))

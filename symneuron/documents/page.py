@@ -15,7 +15,8 @@ def page(reports: list[Report]) -> str:
     style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     totals = counts(reports)
     switches = "".join(
-        f'<label class="{status}"><input type="checkbox" id="{status}" checked> <b>{totals[status]}</b> {status}</label>'
+        f'<label class="{status}"><input type="checkbox" id="{status}" checked> '
+        f"<b>{totals[status]}</b> {status}</label>"
         for status in STATUSES
     )
     # Documents with something to mend come first.

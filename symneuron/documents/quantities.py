@@ -47,6 +47,11 @@ def letter(name: str) -> str:
     return _BOLD.sub(r"\1", name.rpartition(" ")[0] if name[-1] in "*0123456789" and " " in name else name)
 
 
+def is_quantity(name: str) -> bool:
+    """Whether this is the key of a probability or a moment, such as P(A) or E[X]."""
+    return letter(name).endswith((")", "]"))
+
+
 def sources(name: str) -> Iterator[str]:
     """The keys under which something may have been said about this one."""
     yield name

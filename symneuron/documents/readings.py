@@ -102,10 +102,13 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
         transposed = node(claim.op, node(op.TRANSPOSE, link.left), link.right)
         yield Reading(transposed, facts, "with the derivative laid out the other way", stated=True)
     differentiated = [head(t.args[0]) for t in nodes(claim, op.PARTIAL)]
+    # A local derivative does not follow a name that its other side still shows.
     for fact in facts:
-        if fact.kind is Kind.DEFINITION and head(name := fact.statement.args[0]) not in differentiated:
-            if (reading := _held_fixed(claim, facts, fact)) and name.op != op.APPLY:
-                yield reading
+        name = fact.statement.args[0]
+        if fact.kind is not Kind.DEFINITION or name.op == op.APPLY or head(name) in differentiated:
+            continue
+        if not link.right.args or head(name) in free_symbols(link.right):
+            yield Reading(claim, [f for f in facts if f is not fact], f"with {shown(name)} held fixed")
 
 
 def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
@@ -119,13 +122,6 @@ def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
             ):
                 if meant.op == op.HADAMARD or not any(map(is_capital, free_symbols(product))):
                     yield Reading(_replaced(link.claim, product, meant), facts, remark)
-
-
-def _held_fixed(claim: Term, facts: Sequence[Fact], fixed: Fact) -> Reading | None:
-    """A local derivative, which does not follow a name that its other side still shows."""
-    if head(fixed.statement.args[0]) not in [head(t) for t in nodes(claim.args[1], op.SYMBOL)] and claim.args[1].args:
-        return None
-    return Reading(claim, [f for f in facts if f is not fixed], f"with {shown(fixed.statement.args[0])} held fixed")
 
 
 def _replaced(t: Term, old: Term, new: Term) -> Term:

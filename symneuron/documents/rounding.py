@@ -36,6 +36,8 @@ def entries(t: Term, given: Sequence[Term]) -> list[Fraction]:
 
 def _fraction(value: fmpq | arb | bool) -> Fraction:
     if isinstance(value, arb) and abs(value) < arb(10) ** 400 and value.rad() < 1e-9 * (1 + abs(value.mid())):
+        if value.contains(0):
+            return Fraction(0)
         mantissa, exponent = value.mid().man_exp()
         return int(mantissa) * Fraction(2) ** int(exponent) if exponent > -2000 else Fraction(0)
     if isinstance(value, fmpq) and value.height_bits() < 10_000:
@@ -51,7 +53,7 @@ def spelt(value: Fraction) -> str:
 
 
 def is_exact(left: Sequence[Fraction], right: Sequence[Fraction]) -> bool:
-    return all(abs(a - b) <= _NOISE * abs(a) or abs(a - b) < _NOISE**2 for a, b in zip(left, right, strict=True))
+    return all(abs(a - b) <= _NOISE * abs(a) for a, b in zip(left, right, strict=True))
 
 
 def is_numeral(t: Term) -> bool:
@@ -94,11 +96,10 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
 
 def input_slack(claim: Term, given: Sequence[Term], rounded: Collection[Term], rough: bool) -> list[Fraction]:
     """How far the sides may differ because numerals within them were rounded."""
-    left, right = claim.args
     computed = [side for side in claim.args if not is_numeral(side)]
     numerals = dict.fromkeys(u for t in (*computed, *given) for u in nodes(t, op.DECIMAL | op.NUMBER))
     bases = [u.args[0] for t in computed for u in nodes(t, op.POW)]
-    known = [u for t in (left, *given) for u in nodes(t, op.DECIMAL)]
+    known = [u for t in (claim.args[0], *given) for u in nodes(t, op.DECIMAL)]
     doubt: dict[Term, fmpq] = {}
     for t in numerals:
         unit = last_digit(t)

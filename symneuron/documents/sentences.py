@@ -19,7 +19,8 @@ MENTION = "○"  # and for one without
 
 _BOUNDARY = re.compile(
     rf"(?P<heading>{source.HEADING})|(?P<body>{source.END_OF_HEADING})|(?P<item>{source.ITEM})"
-    rf"|(?P<block>{source.BREAK})|(?P<gap>\n[ \t]*\n)|(?P<stop>[。？！]|[.!?][*_)\"]{{0,3}}(?=\s|\Z)(?![ \t\n]{{1,9}}[a-zа-я]))"
+    rf"|(?P<block>{source.BREAK})|(?P<gap>\n[ \t]*\n)"
+    r"|(?P<stop>[。？！]|[.!?][*_)\"]{0,3}(?=\s|\Z)(?![ \t\n]{1,9}[a-zа-я]))"
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:\w\.\w|[Ee]qn?s?|Fig|vs|cf|resp|w\.r\.t|es|ad es)|^\W*\d+|\.\.)\Z")
 _NEW_SENTENCE = re.compile(r"\s+[A-ZÀ-Ý][a-zà-ÿ]+ [a-zà-ÿ]+ ")
@@ -54,7 +55,7 @@ def sentences(passages: Iterable[Passage], macros: Macros, troubles: list[Troubl
                 writer.prose(part)
                 continue
             too_long = len(part.text) > LONGEST_FORMULA
-            items = [Clause([part.text], [part.place], part.display)] if too_long else clauses(part)
+            items: list[Clause | str] = [Clause([part.text], [part.place], part.display)] if too_long else clauses(part)
             own = [item for item in items if isinstance(item, Clause)]
             silenced, assumptions = directives.reach(part, any(c.relations for c in own)) if own else (False, [])
             for clause in own:

@@ -26,10 +26,10 @@ class Slip:
     whole: bool  # it changes the sign or the scale of a whole side
 
 
-def find_slip(claim: Term, given: Sequence[Term], strays: Sequence[Term] = ()) -> Slip | None:
+def find_slip(claim: Term, given: Sequence[Term], strays: Sequence[Term] = (), cost: int = 0) -> Slip | None:
     """The first repair found. If some names stand on one side only, `strays`, only their removal is tried."""
     tried = {claim}
-    for slip in islice(_candidates(claim, given, strays), _WORK // (10 + len(postorder(claim, *given)))):
+    for slip in islice(_candidates(claim, given, strays), _WORK // (10 + len(postorder(claim, *given)) + cost)):
         if slip.repaired not in tried and not _is_trivial(slip.repaired):
             tried.add(slip.repaired)
             if truth_of(slip.repaired, given, points=6) is Truth.EVERYWHERE:
@@ -45,7 +45,7 @@ def repairs(t: Term, given: Sequence[Term]) -> Iterator[Term]:
 
 def _is_trivial(claim: Term) -> bool:
     left, right = (side.args[0] if side.op == op.POW and side.args[1] is ONE else side for side in claim.args)
-    return left is right or (left.op == right.op and left.op & (op.ADD | op.MUL) and set(left.args) == set(right.args))
+    return left is right or (left.op == right.op in (op.ADD, op.MUL) and set(left.args) == set(right.args))
 
 
 def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> Iterator[Slip]:
@@ -71,13 +71,14 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
             yield from (changed(k, substitute(side, {stray: s})) for s in free_symbols(claim, *given))
         if not strays:
             yield changed(k, _negated(side), whole=True)
-            yield from (changed(k, scaled, loosens=True, whole=True) for scaled in _scaled(side, names))
+            yield from (changed(k, scaled, loosens=True, whole=True) for scaled in _scaled(side, [TWO, *names]))
     exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
     edits: list[tuple[Edit, bool]] = [
         (_signs, False),
-        (_transposed if has_arrays else _signs, False),
+        *[(_transposed, False)] * has_arrays,
         (_numerals, True),
         (_dropped, True),
+        (lambda t: _scaled(t, [TWO]), True),
         (_reordered, False),
         (_regrouped, False),
         (renamed, True),
@@ -197,7 +198,7 @@ def _shifted(t: Term) -> Iterator[Term]:
         yield from (ONE + t, t - ONE)
 
 
-def _scaled(t: Term, names: Sequence[Term]) -> Iterator[Term]:
+def _scaled(t: Term, factors: Sequence[Term]) -> Iterator[Term]:
     if t is not ZERO:
-        for factor in (TWO, *names):
+        for factor in factors:
             yield from (factor * t, t / factor)

@@ -58,6 +58,10 @@ class Surroundings:
     def topic(self) -> str:
         return " ".join(s.text for s in self._sentences[max(0, self.number - _TOPIC_REACH) : self.number + 3])
 
+    def in_its_own_language(self) -> "Surroundings":
+        """A document may quote another language."""
+        return Surroundings(self._sentences, self.number, self._position, Language(" ".join(self.nearby(2, 2))))
+
     def says(self, cue: str, *texts: str) -> str:
         """The words of the cue, in the first text that has it."""
         found = (self.language.find(cue, text) for text in texts)
@@ -91,7 +95,7 @@ class Surroundings:
             found = self.language.find("condition", part)
             if found and FORMULA not in part[found.end() : found.end() + 30]:
                 return found[0].strip()
-        return ""
+        return self.says("case", *[text for text in self.nearby(2, 0) if FORMULA not in text])
 
     def is_step_of_argument(self) -> bool:
         return IMPLIES.strip() in self.lead or IMPLIES.strip() in self.tail

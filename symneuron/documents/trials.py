@@ -45,11 +45,17 @@ class Trial:
         self._judge = Judge(self.problem)
         with precision(_BITS):
             self._sampler = Sampler(self._judge, (*self.problem.hypotheses, *self.problem.doubts))
+        self._tried = 0
         core = self.problem.claim
         ends = [end for t in nodes(core, op.RANGED | op.FORALL | op.TWO_INDICES) for end in t.args[2:]]
         self.sizes = free_symbols(*ends, *[size for shape in self.problem.shapes.values() for size in shape])
         letters = {**subscript_letters(core), **free_symbols(*nodes(core, op.DELTA))}
         self.indices = [s for s in free_symbols(core) if s in letters and s not in self.sizes]
+
+    @property
+    def cost(self) -> int:
+        """A measure of the work that trying a claim like this one takes."""
+        return self._judge.compiler.size + self._judge.work // (10 * max(self._tried, 1))
 
     def truth(
         self,
@@ -106,6 +112,7 @@ class Trial:
     def _points(self, count: int, style: Style | None = None, within: tuple[int, int] | None = None) -> Iterator[Point]:
         misses = 0
         for k in range(count):
+            self._tried += 1
             point = self._sampler.draw(0, {})
             point.source = self._source(k, style, *(within or _RANGES[k % len(_RANGES)]))
             with precision(_BITS):
