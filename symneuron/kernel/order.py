@@ -17,7 +17,7 @@ from symneuron.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZ
 from symneuron.terms import Term, op
 from symneuron.terms.build import MINUS_ONE, TRUE, is_infinite
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import depends_on, postorder
+from symneuron.terms.walk import depends_on
 
 if TYPE_CHECKING:
     from symneuron.kernel.context import Context
@@ -30,11 +30,16 @@ _TRANSPARENT = op.ADD | op.NEG | op.MUL | op.DIV | op.POW | op.MAX | op.MIN
 def by_form(context: Context, root: Term) -> int:
     """The signs of a term as it is written. Expanding it would hide that it is, say, a sum of squares."""
     known = context.form_signs
-    if root not in known:
-        for t in postorder(root, closed=op.ALL & ~_TRANSPARENT):
-            if t not in known:
-                known[t] = _by_operator(context, t, [known.get(arg, ANY) for arg in t.args])
-    return known.get(root, ANY)
+    stack = [root]
+    while stack:  # unlike `postorder`, this stays out of the parts whose signs are known
+        t = stack.pop()
+        if t in known:
+            continue
+        if t.op & _TRANSPARENT and (waiting := [arg for arg in t.args if arg not in known]):
+            stack += [t, *waiting]
+        else:
+            known[t] = _by_operator(context, t, [known.get(arg, ANY) for arg in t.args])
+    return known[root]
 
 
 def _by_operator(context: Context, t: Term, inner: list[int]) -> int:
