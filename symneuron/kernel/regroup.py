@@ -6,7 +6,7 @@ Where the sides still differ, brackets are opened from the outside in, for as lo
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -34,24 +34,27 @@ _MOST_BITS = 1 << 16
 _WORK_PER_NODE = 16
 
 
-def same(a: Term, b: Term, equations: Sequence[Term]) -> bool:
-    """Whether a = b wherever both are defined, by the laws of a field and at most one equation."""
+def same(a: Term, b: Term, equations: Sequence[Term], known: Callable[[], Context] = lambda: Context(())) -> bool:
+    """Whether a = b wherever both are defined, by the laws of a field and at most one equation.
+
+    `known` gives the hypotheses, and is called only if the sign of something matters.
+    """
     # The sides of a gradient formula share the forward pass, so at first no function is looked into.
     roots = [a, b, *[side for equation in equations for side in equation.args]]
-    if _Forms(roots, _OPAQUE | _FUNCTIONS).agree():
+    if _Forms(roots, _OPAQUE | _FUNCTIONS, known).agree():
         return True
     if not (a.mask | b.mask) & _FUNCTIONS:
         return False
-    forms = _Forms(roots, _OPAQUE)
+    forms = _Forms(roots, _OPAQUE, known)
     return forms.has_twins and forms.agree()
 
 
 class _Forms:
     """The forms of the sides of a claim, and then of some equations. Operators in `closed` give atoms as they are."""
 
-    def __init__(self, roots: list[Term], closed: int) -> None:
+    def __init__(self, roots: list[Term], closed: int, known: Callable[[], Context]) -> None:
         self.has_twins = False  # whether two applications of a function came out as one atom
-        self._roots, self._closed = roots, closed
+        self._roots, self._closed, self._known = roots, closed, known
         self._of: dict[Term, Form] = {}
         self._atoms: dict[object, int] = {}
         self._brackets: dict[int, Form] = {}
@@ -79,8 +82,7 @@ class _Forms:
                 opened = {_monomial(m + denominator): c for m, c in gap.items()}
             else:
                 return False
-            work -= len(gap) if opened is None else len(gap) + len(opened)
-            if opened is None or work < 0:
+            if opened is None or (work := work - sum(map(_cost, chain(gap, opened)))) < 0:
                 return False
             gap = opened
         return True
@@ -125,21 +127,34 @@ class _Forms:
                 return {_raised((root,), int(exponent.p)): 1}
             if power := self._power(args[0], int(exponent.p)):
                 return {power[1]: power[0]}
-        known = len(self._atoms)
-        atom = self._atom((kind, t.data, *[_key(of[arg]) for arg in args]))
-        self.has_twins |= atom <= known
-        return {(atom,): 1}
+        if kind & (op.RELU | op.ABS):  # these are positively homogeneous
+            c, m = self._factor_of(args[0])
+            outside = tuple([atom for atom in m if abs(atom) in self._nonnegative])
+            inside = tuple([atom for atom in m if abs(atom) not in self._nonnegative])
+            return {_monomial((*outside, self._function((kind, c > 0 or kind == op.ABS, inside)))): abs(c)} if c else {}
+        return {(self._function((kind, t.data, *[_key(of[arg]) for arg in args])),): 1}
+
+    def _function(self, key: object) -> int:
+        self.has_twins |= key in self._atoms
+        return self._atom(key)
 
     def _is_never_zero(self, test: Term) -> bool:
         """Whether the test is u != 0, or that or something else, and the operators of u say so."""
         test = test.args[0] if test.op == op.OR else test
         if test.op != op.NE or test.args[1] is not ZERO or test.mask & (op.LIMIT | op.INFINITY):
             return False
-        return signs.within(order.by_form(self._no_hypotheses, test.args[0]), signs.NONZERO)
+        return signs.within(order.by_form(self._context, test.args[0]), signs.NONZERO)
 
     @cached_property
-    def _no_hypotheses(self) -> Context:
-        return Context(())
+    def _context(self) -> Context:
+        return self._known()
+
+    @cached_property
+    def _nonnegative(self) -> set[int]:
+        """The atoms that are symbols, and by hypothesis not negative."""
+        context = self._context
+        symbols = [t for t in self._nodes if t.op == op.SYMBOL] if context.hypotheses else []
+        return {self._atom(t) for t in symbols if signs.within(order.by_form(context, t), signs.NONNEGATIVE)}
 
     @cached_property
     def _uses(self) -> Counter[Term]:
@@ -213,9 +228,9 @@ class _Forms:
         return c, _monomial((*shared, atom))
 
     def _opened(self, p: Form, atoms: Container[int], most: int) -> Form | None:
-        """p with these brackets multiplied out, if that gives at most `most` terms."""
+        """p with these brackets multiplied out, if that costs at most `most`."""
         closed = [[self._brackets[atom] for atom in m if atom in atoms] for m in p]
-        if sum([math.prod(map(len, brackets)) for brackets in closed]) > most:
+        if sum([_cost(m) * math.prod(map(len, brackets)) for m, brackets in zip(p, closed, strict=True)]) > most:
             return None
         found: Form = {}
         for (m, c), brackets in zip(p.items(), closed, strict=True):
@@ -227,6 +242,10 @@ class _Forms:
                 n = _monomial(n)
                 found[n] = found[n] + d if n in found else d
         return {m: c for m, c in found.items() if c}
+
+
+def _cost(m: Monomial) -> int:
+    return 1 + len(m) // 12
 
 
 def _monomial(factors: Monomial) -> Monomial:

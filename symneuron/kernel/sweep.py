@@ -58,9 +58,13 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
 def _domain(variable: Term, hypotheses: Sequence[Term]) -> Pieces:
     truths: list[Pieces] = []
     everywhere = _Sweep(variable, [(START, 1)])
-    for hypothesis in hypotheses:
-        with suppress(Undecided):
-            truths.append(everywhere.function(hypothesis))
+    for h in hypotheses:
+        if h.op & op.COMPARISONS and variable in h.args and (h.args[0].op | h.args[1].op) & op.NUMBER:
+            gap = X - h.args[1].value if h.args[0] is variable else h.args[0].value - X
+            truths.append([(cut, TRUTH[h.op][sign]) for cut, sign in signs(gap, START, END)])
+        else:
+            with suppress(Undecided):
+                truths.append(everywhere.function(h))
     return in_pairs(truths, operator.and_) if truths else [(START, 1)]
 
 

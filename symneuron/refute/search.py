@@ -7,6 +7,7 @@ from fractions import Fraction
 from flint import ctx, fmpq
 
 from symneuron.meaning.problem import Problem
+from symneuron.refute.arithmetic import ONE, ZERO
 from symneuron.refute.counterexample import Counterexample
 from symneuron.refute.evaluator import MOST_BITS, is_open
 from symneuron.refute.failures import NoValue, TooLong, Undefined
@@ -172,6 +173,17 @@ class Search:
         elif not self.witness and judge.admits(point, doubts=False):
             self.witness = _frozen(point)
         return values
+
+
+def has_plain_point(problem: Problem) -> bool:
+    """Whether the hypotheses hold at the origin or at the first unit vector, as those of a box or a simplex do."""
+    if any(h.mask & (op.BINDERS | op.INDEX | op.APPLY | op.INFINITY) for h in problem.hypotheses):
+        return False
+    judge = Judge(problem)
+    first = [ONE]
+    points = Point({}, lambda _: ZERO), Point({}, lambda _: first.pop() if first else ZERO)
+    with precision(_BITS):
+        return any(judge.admits(point, doubts=False) for point in points)
 
 
 class _Found(Exception):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from symneuron.errors import Unsupported
 from symneuron.kernel import Goal, Reduction, Step, rules
@@ -12,9 +12,10 @@ from symneuron.kernel.context import Context
 from symneuron.meaning.problem import Problem
 from symneuron.notation import plain
 from symneuron.refute import Counterexample, Search
+from symneuron.refute.search import has_plain_point
 from symneuron.tactics.cases import residual
 from symneuron.tactics.prover import LARGE, Prover, closing_move
-from symneuron.tactics.provisos import provisos
+from symneuron.tactics.provisos import proves, provisos
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE, ZERO, all_of, is_infinite, node
 from symneuron.terms.walk import exceeds
@@ -41,6 +42,8 @@ def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
         outcome.conditions[:0] = provisos(goal, _is_on_parameters) if outcome.proof else ()
     else:
         outcome = _in_closed_form(goal, problem, patience)
+    if outcome.proof and not proves(outcome.proof, goal):
+        raise AssertionError("a tactic returned the proof of another goal")
     if outcome.vacuous:
         return Outcome(reason=outcome.reason or _VACUOUS, vacuous=True)
     if outcome.proof and problem.implied:
@@ -83,18 +86,24 @@ def _joined(reduction: Reduction, outcomes: list[Outcome]) -> Outcome:
     return Outcome(reduction.close(*proofs), list(dict.fromkeys(conditions)), vacuous=all(o.vacuous for o in outcomes))
 
 
+def _by_bounds(prover: Prover, goal: Goal) -> Step | None:
+    """A network of smooth units has no kinks to call for a procedure, but its bounds are as cheap to find."""
+    is_network = goal.claim.op != op.EQ and goal.claim.mask & (op.SIGMOID | op.TANH) and exceeds(goal.claim, LARGE // 2)
+    return prover.apply(partial(rules.decide, goal, "bounds"), 0) if is_network else None
+
+
 class _Contest:
     def __init__(self, goal: Goal, problem: Problem) -> None:
-        self.goal, self.problem = goal, problem
+        self.goal, self.problem = goal, replace(problem, claim=goal.claim, hypotheses=goal.hypotheses)
 
     @cached_property
     def search(self) -> Search:
-        return Search(replace(self.problem, claim=self.goal.claim, hypotheses=self.goal.hypotheses))
+        return Search(self.problem)
 
     def run(self, patience: int) -> Outcome:
         goal = self.goal
         prover = Prover(0)
-        if step := prover.by_procedure(goal):
+        if step := prover.by_procedure(goal) or _by_bounds(prover, goal):
             return self._proved(step, [])
         if not prover.hints and exceeds(goal.claim, LARGE) and (step := prover.unexpanded(goal)):
             return self._proved(step, provisos(goal))
@@ -122,7 +131,7 @@ class _Contest:
                 self.search.try_point(point)
 
     def _proved(self, step: Step, conditions: list[Term]) -> Outcome:
-        if not conditions and not self.goal.hypotheses:
+        if not conditions and (not self.goal.hypotheses or has_plain_point(self.problem)):
             return Outcome(step)
         if self.search.find_witness(defined=not conditions) is not None:
             return Outcome(step, conditions)

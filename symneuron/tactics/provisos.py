@@ -1,8 +1,10 @@
 """What definedness adds to the hypotheses, stated as briefly as can be justified."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from symneuron.kernel import Goal, signs
+from symneuron.errors import Unsupported
+from symneuron.kernel import Goal, Step, order, signs
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context
 from symneuron.kernel.defined import conditions, rational
@@ -20,12 +22,23 @@ def provisos(goal: Goal, wanted: Callable[[Term], object] = bool) -> list[Term]:
     """Statements that, with the hypotheses, hold exactly where the claim is defined."""
     kept: list[Term] = []
     here = goal
-    for condition in conditions(goal.claim):
+    for condition in _not_plain(conditions(goal.claim)):
         for part in _parts(here.context, condition) if wanted(condition) else ():
             if not _follows(here, part):
                 kept += _without_derivative(here, part)
                 here = here.then(goal.claim, part)
     return _fewest(goal, here.context, kept) if 1 < len(kept) <= _MOST_COMPARED else kept
+
+
+def _not_plain(statements: list[Term]) -> list[Term]:
+    """Without those that the operators alone show, such as e^x + e^y != 0. They need no look at the hypotheses."""
+    subjects = {s: s.args[0] for s in statements if s.op & op.COMPARISONS and s.args[1] is ZERO}
+    if not subjects or any(u.mask & (op.BINDERS | op.INDEX) for u in subjects.values()):
+        return statements
+    bare = Context(())
+    order.by_form(bare, make(op.ADD, (*subjects.values(), ZERO)))  # in one pass, since they share most of their terms
+    plain = {s for s, u in subjects.items() if signs.within(order.by_form(bare, u), signs.SIGNS[s.op])}
+    return [s for s in statements if s not in plain]
 
 
 def _parts(context: Context, s: Term) -> Iterator[Term]:
@@ -64,7 +77,23 @@ def _follows(goal: Goal, statement: Term) -> bool:
         p = context.gap(statement)
         if poly.is_linear(p) and all(context.atoms.terms[atom].op == op.SYMBOL for atom in poly.atoms_of(p)):
             return bool(context.holds(statement))  # the signs say all there is to say
-    return Prover(_FUEL).prove(goal.then(statement), 2) is not None
+    subgoal = goal.then(statement)
+    return _is_evidently_smooth(context, statement) or proves(Prover(_FUEL).prove(subgoal, 2), subgoal)
+
+
+def proves(step: Step | None, goal: Goal) -> bool:
+    """Tactics are not trusted, not even to return a proof of what they were asked."""
+    return type(step) is Step and (step.claim, step.hypotheses) == (goal.claim, goal.hypotheses)
+
+
+def _is_evidently_smooth(context: Context, statement: Term) -> bool:
+    """The prover would probe for a counterexample first, which costs more than the rest of a gradient's proof."""
+    if statement.op == op.DEFINED and statement.args[0].op == op.DERIVATIVE:
+        body, x, point = statement.args[0].args
+        with suppress(Unsupported):
+            plain = point is x and not body.mask & op.BINDERS
+            return plain and all(map(context.holds, [*conditions(body), *smooth_at(body, x)]))
+    return False
 
 
 def _without_derivative(goal: Goal, condition: Term) -> list[Term]:

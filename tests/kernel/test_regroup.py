@@ -4,6 +4,7 @@ import random
 
 from flint import fmpq
 
+from symneuron.kernel.context import Context
 from symneuron.kernel.regroup import same
 from symneuron.refute import NoValue, evaluate
 from symneuron.terms import number, op
@@ -74,3 +75,18 @@ def test_random_rational_functions_against_the_evaluator():
             except NoValue:
                 continue
     assert 150 < proved < 350
+
+
+def test_a_factor_leaves_a_relu_only_if_it_is_not_negative():
+    def network(u, v):
+        return node(op.ABS, 2 * node(op.RELU, u - v) - node(op.RELU, -3 * v))
+
+    def given(comparison):
+        return lambda: Context([node(comparison, z, ZERO)])
+
+    assert same(network(z * x, z * y), z * network(x, y), [], given(op.GE))
+    assert same(network(x / z, y / z), network(x, y) / z, [], given(op.GT))
+    assert not same(network(z * x, z * y), z * network(x, y), [], given(op.NE))
+    assert not same(network(z * x, z * y), z * network(x, y), [])
+    assert not same(node(op.RELU, x - y), node(op.RELU, y - x), [])
+    assert same(node(op.ABS, 2 * x - 2 * y), 2 * node(op.ABS, y - x), [])
