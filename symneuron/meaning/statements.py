@@ -134,9 +134,13 @@ def for_all(frame: Frame, letters: Sequence[Term], guards: Sequence[Term], body:
         frame = inner
     conditions = conjuncts([scalar(frame, guard) for guard in guards])
     result = scalar(frame, body)
+    compared = [side for t in postorder(result, having=op.COMPARISONS) if t.op & op.COMPARISONS for side in t.args]
     for outer, variable, assumed in reversed(scopes):
         own = [c for c in conditions if depends_on(c, variable) or variable is scopes[0][1]]
         conditions = [c for c in conditions if c not in own]
+        if variable in compared and any(c.op & INEQUALITIES for c in own):
+            # The stated range stands: x_i may be under a case i > 0, with another case for i = 0.
+            assumed = {c: None for c in assumed if c.op == op.INTEGER}
         own = list(dict.fromkeys([*own, *assumed]))
         ends: list[Term] = []
         if node(op.INTEGER, variable) in own:

@@ -222,6 +222,7 @@ class _Maker(Terms):
         """`natural` is the chance that an integer is not negative. SymPy's sums take that for granted."""
         used = dict.fromkeys(e for s in statements for e in parts(s) if not e.args)
         arrays = [shaped(array, *shape) for array, shape in SHAPES.items() if array in used]
+        arrays += [shaped(x)] if arrays and x in used else []  # or x · p would make x a vector
         integers = [integer(s) for s in INTEGERS if any(s in free(statement) for statement in statements)]
         bounds = [s.args[0] >= self.pick([0, 1]) for s in integers if self.random.random() < natural]
         return [*integers, *arrays, *bounds]

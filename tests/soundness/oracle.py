@@ -252,7 +252,7 @@ class Oracle:
         return name.op == "apply" or self._exists(value)
 
     def _shaped(self, array, *sizes):
-        shape = [self.value(size).whole() for size in sizes]
+        shape = [self.value(size).whole() for size in sizes] or [1]
         return min(shape) >= 1 and np.atleast_2d(self.value(array)).shape == (*shape, 1)[:2]
 
     def _exists(self, e):

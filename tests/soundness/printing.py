@@ -88,7 +88,8 @@ def text(e, style=LATEX, tightness=STATEMENT):
     if e.op == "entry":
         return f"{text(e.args[0], style, ATOM)}_{{{', '.join(text(s, style) for s in e.args[1:])}}}"
     if e.op == "shaped":
-        return rf"{text(e.args[0])} \in \mathbb{{R}}^{{{' × '.join(map(text, e.args[1:]))}}}"
+        sizes = " × ".join(map(text, e.args[1:]))
+        return rf"{text(e.args[0])} \in \mathbb{{R}}" + (f"^{{{sizes}}}" if sizes else "")
     is_whole = e.op == "mul" and e.args[1] in INTEGERS  # in a subscript, \cdot is a placeholder
     template, own, *needed = (PLAIN if is_whole else style)[e.op]
     needed += [STATEMENT] * (len(e.args) - len(needed))

@@ -50,7 +50,7 @@ def _encoded(e):
 
 
 def _power(base, exponent):
-    if exponent.op == "neg":
+    if exponent.op == "neg" and exponent.args[0].data:
         return 1 / _power(base, exponent.args[0])
     if exponent.op != "number" or exponent.data not in range(5):
         raise NotAlgebraic

@@ -5,6 +5,7 @@ import pytest
 from symneuron import verify
 from tests.soundness.campaign import blinded
 
+VECTOR = r"x \in \mathbb{R}^n"
 SQUARE = r"A \in \mathbb{R}^{n \times n}"
 ONE_TO_N = r"\forall i \in \mathbb{Z}: 1 \le i \le n \implies "
 ONE_TO_M = r"\forall i \in \mathbb{Z}: 1 \le i \le m \implies "
@@ -15,7 +16,11 @@ ONE_TO_M = r"\forall i \in \mathbb{Z}: 1 \le i \le m \implies "
     [
         # The range of a definition or an array does not narrow a ∀.
         (rf"1 > 0 \land ({ONE_TO_N} u_i = 0)", [ONE_TO_M + "u_i = 0"]),
-        (rf"1 > 0 \land ({ONE_TO_N} {{x_{{i-1}}^2 if i > 1; -1 otherwise}} \ge 0)", [r"x \in \mathbb{R}^n"]),
+        (rf"1 > 0 \land ({ONE_TO_N} {{x_{{i-1}}^2 if i > 1; -1 otherwise}} \ge 0)", [VECTOR]),
+        (
+            r"1 > 0 \land (\forall i \in \mathbb{Z}: 0 \le i \le n \implies {x_i^2 if i \ge 1; -1 otherwise} \ge 0)",
+            [VECTOR],
+        ),
         # 2x may be an integer though x is none.
         (r"((-1)^2)^{1/\sqrt{x}} = (-1)^{2/\sqrt{x}}", []),
         (r"(-1)^{2x} = 1", [r"2x \in \mathbb{Z}"]),
@@ -43,6 +48,8 @@ def test_a_false_claim_is_not_proved_even_if_no_counterexample_is_found(claim, g
         (r"\dot{y} = 2t", ["y = t^2"]),
         # An entry of the inverse, not the inverse of an entry.
         (r"\sum_j A_{ij} A^{-1}_{jk} = \delta_{ik}", [SQUARE]),
+        # The case i = 0 counts, though there is no x_0.
+        ("y > 0", [r"\forall i \in \mathbb{Z}: 0 \le i \le n \implies {x_i if i > 0; y otherwise} > 0", VECTOR]),
         # An equation in a disjunction defines nothing.
         (r"\sigma(0) = 1/2", [r"\sigma(y) = y \lor x = 1"]),
     ],
