@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import threading
-from typing import Any
 
 from flint import fmpq
 
@@ -15,15 +13,13 @@ from symneuron.kernel.polynomial import ONE, UNIT, Exponent, Monomial, Poly
 from symneuron.kernel.signs import NEGATIVE, NONZERO, POSITIVE, SIGNS
 from symneuron.terms import Term, op
 from symneuron.terms.build import MINUS_ONE, PI, is_infinite
-from symneuron.terms.clock import check_time, seconds_left
+from symneuron.terms.clock import check_time
 
 _TESTS = {1: "(< {} 0)", 2: "(= {} 0)", 3: "(<= {} 0)", 4: "(> {} 0)", 5: "(distinct {} 0)", 6: "(>= {} 0)"}
 _CONNECTIVES = {op.AND: "and", op.OR: "or", op.NOT: "not", op.IMPLIES: "=>"}
 _INCREASING = op.EXP | op.LOG | op.ERF | op.ATAN
 _MOST_DEGREE = 64
 _MOST_COMPARED = 7
-_LONGEST_S = 10.0  # Ctrl-C is seen only between calls
-_local = threading.local()
 
 
 def solve(context: Context, claim: Term, work: int, transcendental: bool) -> bool | dict[Term, fmpq]:
@@ -39,30 +35,18 @@ def solve(context: Context, claim: Term, work: int, transcendental: bool) -> boo
 
 
 def _run(script: _Script, work: int) -> bool | dict[Term, fmpq]:
-    import z3  # takes longer to import than most claims take to decide
+    from symneuron.kernel import z3_call  # Z3 takes longer to import than most claims take to decide
 
-    check_time()
-    if not hasattr(_local, "z3"):
-        _local.z3 = z3.Context()
-    solver = z3.Tactic("qfnra-nlsat", _local.z3).solver() if script.nonlinear else z3.SimpleSolver(_local.z3)
-    solver.set("rlimit", work, "timeout", max(1, int(1000 * min(seconds_left(), _LONGEST_S))), "ctrl_c", False)
-    solver.from_string(script.text())
-    answer = solver.check()
-    if answer != z3.sat:
-        return bool(answer == z3.unsat)
-    model = solver.model()
-    values = {variable.name(): model[variable] for variable in model.decls()}
+    values = z3_call.ask(script.text(), script.nonlinear, work)
+    if isinstance(values, bool):
+        return values
     terms = script.context.atoms.terms
     wanted = [atom for atom in script.declared if _is_variable(terms[atom]) and f"a{atom}" in values]
-    return {terms[atom]: _rational(values[f"a{atom}"]) for atom in wanted}
+    return {terms[atom]: values[f"a{atom}"] for atom in wanted}
 
 
 def _is_variable(t: Term) -> bool:
     return t.op == op.SYMBOL or (t.op == op.INDEX and all(k.op == op.NUMBER for k in t.args[1:]))
-
-
-def _rational(value: Any) -> fmpq:
-    return fmpq((value.approx(30) if hasattr(value, "approx") else value).as_string())
 
 
 def _number(c: fmpq) -> str:
