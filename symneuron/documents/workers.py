@@ -2,8 +2,9 @@
 
 import os
 import signal
+import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from symneuron.documents.checker import check_document
 from symneuron.documents.files import Document
@@ -11,12 +12,13 @@ from symneuron.documents.findings import Report
 from symneuron.documents.source import Place, Trouble
 
 SMALL_JOB = 200_000  # bytes; less is checked before a worker would have started
+_MOST_WORKERS = 61  # Windows allows no more
 
 
 def check_all(documents: Sequence[Document], jobs: int | None = None) -> Generator[tuple[int, Report], None, None]:
     """The position and the report of each document, as it is finished."""
     sizes = [_size(document) for document in documents]
-    workers = min(jobs or os.cpu_count() or 1, len(documents))
+    workers = min(jobs or os.cpu_count() or 1, len(documents), _MOST_WORKERS)
     if workers < 2 or (jobs is None and sum(sizes) - max(sizes) < SMALL_JOB):
         yield from enumerate(map(check_document, documents))
     else:
@@ -36,7 +38,8 @@ def _in_workers(documents: Sequence[Document], order: list[int], workers: int) -
     others = multiprocessing.active_children()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _leave_interrupts_to_parent)
     try:
-        positions = {pool.submit(check_document, documents[k]): k for k in order}
+        with _interrupts_held():
+            positions = {pool.submit(check_document, documents[k]): k for k in order}
         for future in as_completed(positions):
             try:
                 report = future.result()
@@ -50,6 +53,19 @@ def _in_workers(documents: Sequence[Document], order: list[int], workers: int) -
             if worker not in others:
                 worker.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit the mask, so one that is still starting prints no traceback at Ctrl-C. Windows has no mask."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _leave_interrupts_to_parent() -> None:
