@@ -12,6 +12,7 @@ from symneuron.display import Typeset
 from symneuron.hints import repairs
 from symneuron.kernel import Step
 from symneuron.notation import Reading, latex, plain
+from symneuron.notation.names import unicode_name
 from symneuron.tactics.decision import Outcome
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE
@@ -163,7 +164,11 @@ def _told(proof: Step) -> Iterator[tuple[int, str]]:
 
 
 def spell_point(point: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {_spelt(value)}" for name, value in point.items())
+    return ", ".join(f"{_shown(name)} = {_spelt(value)}" for name, value in point.items())
+
+
+def _shown(name: str) -> str:
+    return unicode_name(name) if "\\" in name else name
 
 
 def _spelt(value: Any) -> str:

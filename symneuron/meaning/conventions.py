@@ -11,8 +11,8 @@ from symneuron.terms import Term, op
 from symneuron.terms.build import TWO, symbol
 from symneuron.terms.walk import depends_on, free_symbols, postorder
 
-_FUNCTIONS = {"H": "an entropy or a step", "\\delta": "Dirac's delta", "C": "a binomial coefficient"}
-_FUNCTIONS |= {"V": "a variance", "D": "a variance or a derivative", "N": "a normal density"}
+_OF_RANDOM = {"H": "an entropy", "V": "a variance", "D": "a variance"}
+_OF_SEVERAL = {"C": "a binomial coefficient", "N": "a normal density"}
 _LETTERS = ("i", "I", "d", "D", "\\Sigma", "\\Pi")
 _DERIVATIVE = re.compile(r"(.+?)'+|\\d?dot\{(.+)\}")
 _MEAN = re.compile(r"\\bar\{(.+)\}")
@@ -48,16 +48,28 @@ def _meanings(name: Term, survey: Survey, meant: Problem, nodes: Sequence[Term])
         yield "the mean"
     if (match := _PART.fullmatch(name.data)) and symbol(match[1]) in survey.lone:
         yield "a positive or negative part"
-    if name in survey.functions and name.data in _FUNCTIONS:
-        yield _FUNCTIONS[name.data]
-    if name in survey.functions and name.data.endswith("phi") and any(t.data == "Phi" for t in nodes):
-        yield "the normal density"
+    for t in [t for t in nodes if t.op == op.APPLY and t.args[0] is name]:
+        yield from _well_known(t, nodes)
     if name.data in ("e", "\\mathbf{e}") and name in survey.entries and meant.shapes:
         yield "a unit vector"
     if name.data.startswith("\\hat") and any(_ignores_variable(t, name, meant) for t in nodes if t.op == op.PARTIAL):
         yield "a function of the variable"
     if name.data in _LETTERS and name in survey.lone and name in free_symbols(meant.claim):
         yield from () if name in free_symbols(*meant.hypotheses) else _unrestricted(name, nodes)
+
+
+def _well_known(application: Term, nodes: Sequence[Term]) -> Iterator[str]:
+    letter, arguments = application.args[0].data, application.args[1:]
+    if letter in _OF_RANDOM and any(s.data in ("X", "Y", "P", "p", "q") for s in free_symbols(*arguments)):
+        yield _OF_RANDOM[letter]
+    if letter in _OF_SEVERAL and len(arguments) > 1:
+        yield _OF_SEVERAL[letter]
+    if letter in ("H", "\\theta") and any(t.op & op.KINKS for t in nodes):
+        yield "the step function"
+    if letter.endswith("phi") and any(t.data == "Phi" for t in nodes):
+        yield "the normal density"
+    if letter == "\\delta":
+        yield "Dirac's delta"
 
 
 def _unrestricted(name: Term, nodes: Sequence[Term]) -> Iterator[str]:
@@ -72,12 +84,11 @@ def _unrestricted(name: Term, nodes: Sequence[Term]) -> Iterator[str]:
 
 def _primed(name: Term, base: Term, survey: Survey, nodes: Sequence[Term]) -> Iterator[str]:
     """Beside an x that is just as arbitrary, x' is a second point."""
-    is_defined = any(t.op & (op.EQ | op.DEFINE) and t.args[0] is base for t in survey.roots[1:])
     variables = [x for t in nodes if t.op == op.PARTIAL for x in t.args[1:]]
     varies = bool(variables) and base not in variables and name not in variables
-    if is_defined or varies or base in survey.functions or base.data in FUNCTION_LETTERS:
+    if varies or base in survey.functions or base.data in FUNCTION_LETTERS:
         yield "a derivative"
-    if base in survey.shaped:
+    if base in survey.shaped and any(t.op == op.MUL and name in t.args[:-1] for t in nodes):
         yield "a transpose"
 
 

@@ -221,16 +221,15 @@ def _refuse_inverse_entries(frame: Frame) -> None:
 
 
 def _doubt_positions(frame: Frame, claim: Term) -> None:
-    """A subscript that no given bounds, as in ∂/∂w_j Σ w_i x_i, may be meant to lie in the range of the sum."""
+    """A subscript that no given mentions may be meant to lie in the range of a sum. That of ∂/∂w_i Σ_i surely is."""
     context, givens = frame.context, frame.context.givens
     integers = [t.args[0] for t in context.types if t.op == op.INTEGER] if claim.mask & op.RANGED else []
     placed = {side for fact in context.implied for side in fact.args}
-    placed.update(free_symbols(*[t for s in integers for t in givens.ranges_of([s]) if t.args[-1].data != "Z"]))
-    loose = [s for s in integers if s not in placed and s not in givens.counts]
+    loose = [s for s in integers if s not in placed and s not in givens.counts and not givens.is_mentioned(s)]
     for letter, low, high in _paired_with_sums(claim) if loose else ():
         for ends in ((low, letter), (letter, high)):
             if letter in loose and not any(map(is_infinite, ends)):
-                context.doubts[node(op.LE, *ends)] = None
+                (context.implied if letter in givens.bound else context.doubts)[node(op.LE, *ends)] = None
 
 
 def _paired_with_sums(claim: Term) -> Iterator[tuple[Term, Term, Term]]:

@@ -73,7 +73,7 @@ def expect_array(frame: Frame, t: Term, axes: int | None = None) -> Value:
 
 def _unmarked(frame: Frame, t: Term) -> list[Term]:
     """Like `_undeclared`, on weaker evidence. An author who writes arrays in bold means scalars by the rest."""
-    if any(map(is_bold, frame.context.survey.lone)):
+    if any(is_bold(s) and s not in frame.context.constants for s in frame.context.survey.lone):
         return []
     return [u for u in _undeclared(frame, t) if u.data not in _COUNTS and not frame.context.givens.is_compared(u)]
 

@@ -12,7 +12,8 @@ from symneuron.terms.walk import free_symbols, postorder, rewrite
 
 _INDICES = frozenset([*"ijklmnt", "\\ell"])
 _EITHER = frozenset([*"abcdpqrsuyDIJKLMNT", "\\tau"])  # the y of p_y is a class beside p_i, and a label beside p_x
-_DEPENDENT = FUNCTION_LETTERS | {"p", "q", "\\pi", "\\hat{y}"}  # L_θ varies with θ, as μ_x does not with x
+# L_θ varies with θ, as σ_x does not with x.
+_DEPENDENT = FUNCTION_LETTERS - {"\\sigma"} | {"p", "q", "\\pi", "\\hat{y}"}
 
 
 def _below(entry: Term) -> tuple[Term, ...]:
@@ -105,8 +106,9 @@ def name_labels(survey: Survey) -> Survey:
         if t.op == op.INDEX and t.args[0] in names and not (t in heads and t.args[0] in parametric):
             return _named(t)
         if t.op == op.APPLY and t.args[0] in heads and t.args[0].args[0] in parametric:
-            head = t.args[0].args
-            return make(op.APPLY, (*head, *t.args[1:]), t.data and (0,) * (len(head) - 1) + t.data)
+            name, *parameters = t.args[0].args
+            name = symbol(f"{{{name.data}}}") if name in survey.functions or name in survey.lone else name
+            return make(op.APPLY, (name, *parameters, *t.args[1:]), t.data and (0,) * len(parameters) + t.data)
         return t
 
     return Survey(rewrite(node(op.AND, *survey.roots), rule, having=op.INDEX).args) if names else survey

@@ -174,7 +174,8 @@ def limit(p: Parser) -> Term:
     p.at += 1
     p.expect("_")
     opened = p.at
-    arrow = p.kinds[opened + 2]
+    last = opened + 1 + (p.values[opened + 1] == r"\Delta" and p.kinds[opened + 2] == "name")  # of the variable's name
+    arrow = p.kinds[last + 1]
     if (
         p.kinds[opened] not in ("{", "(")
         or p.kinds[opened + 1] != "name"
@@ -189,11 +190,11 @@ def limit(p: Parser) -> Term:
         if p.kinds[close - len(mark) : close] == mark:
             side, close = 1 if "+" in mark else -1, close - len(mark)
             break
-    p.at, hidden, p.kinds[close] = opened + 3, p.kinds[close], "}"
+    p.at, hidden, p.kinds[close] = last + 2, p.kinds[close], "}"
     point = p.expression()
     p.expect("}")
     p.at, p.kinds[close] = p.mates[opened] + 1, hidden
-    x = symbol(p.values[opened + 1])
+    x = symbol(" ".join(p.values[opened + 1 : last + 1]))
     terms = [p.signed()]
     while p.kinds[p.at] in ("+", "-") and _index_ahead(p, [x]) and "lim" not in p.kinds[p.at : p.at + 4]:
         if not p.choose("reach", start, x.data not in p.values[:start] or p.kinds[start - 1] == "eof"):

@@ -35,7 +35,10 @@ def fraction(p: Parser) -> Term:
     if has_deltas and p.scope.choose("builtin", r"\delta", False, Doubt.SOME):  # typed for ∂
         p.kinds[above] = p.kinds[split + 2] = "partial"
     if _is_d(p, above):
-        if p.kinds[split + 1] == "{" and _is_denominator(p, split + 2):
+        is_factor = (
+            p.values[above] == "d" and p.is_variable("d") and p.scope.choose("differential", "d", False, Doubt.SOME)
+        )
+        if p.kinds[split + 1] == "{" and _is_denominator(p, split + 2) and not is_factor:
             return _leibniz(p, start, above, max(split, above + 1), split + 2, p.mates[split + 1])
         if p.integrals and p.kinds[above + 1] == "name" and split == above + 2:
             p.differential, p.at = symbol(p.values[above + 1]), split + 1

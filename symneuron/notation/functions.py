@@ -47,6 +47,8 @@ def function(p: Parser) -> Term:
         else:
             p.at += 1
             raised = scripts.exponent(p)
+    if meant == "exp" and raised is not None and raised.mask & op.SYMBOL and not primes:
+        return make(op.EXP, (raised,))  # \exp^{-x}
     if p.kinds[p.at] == "eof" and p.at == start + 1 and start and p.kinds[start - 1] in (*known.RELATIONS, "+", "-"):
         raise p.unexpected(f"the argument of {name[8:-1]}")
     if not (p.at_factor() or p.kinds[p.at] in ("-", "|", "‖")):

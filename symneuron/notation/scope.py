@@ -29,6 +29,7 @@ QUESTIONS = {
     "exponent": "how far does the exponent reach in {}?",
     "entry": "are the subscripts of {} taken before its transpose or inverse?",
     "softmax": "is {}(z)_i a sigmoid or the softmax?",
+    "differential": "is {} a differential or a factor?",
     "mixed": "is {} a product or a mixed number?",
     "bars": "is {} a length, or taken entry by entry?",
     "condition": "is {} claimed or assumed?",

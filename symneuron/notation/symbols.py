@@ -87,6 +87,13 @@ def _special(p: Parser, letter: str) -> Term | None:
         if not is_certain and not p.scope.choose("constant", letter, is_exponential or not p.is_variable(letter)):
             return None
         p.at += 1
+        if (
+            letter == "e"
+            and following == "("
+            and not p.gap(p.at)
+            and p.scope.choose("function", "e", False, Doubt.SOME)
+        ):
+            return functions.build(p, op.EXP, brackets.arguments(p), start)
         return _CONSTANTS[letter]
     if letter in _ONES:
         return functions.indicator(p)
@@ -102,7 +109,7 @@ def _special(p: Parser, letter: str) -> Term | None:
     if following == "_" and p.kinds[start + 3] in ("name", "(", "function", "frac") and not p.is_variable(letter):
         ahead = list(takewhile(lambda value: value not in ("=", "+"), p.values[start + 3 : start + 12]))
         ahead += p.values[start + 3 : p.mates.get(start + 3, 0)]
-        if p.choose("function", start, p.values[start + 2] in ahead and letter not in ahead):  # \Sigma_j x_j
+        if p.choose("function", start, p.values[start + 2] in ahead and letter not in ahead, Doubt.SOME):  # Σ_j x_j
             return binders.big_operator(p)
     return None
 
@@ -227,7 +234,7 @@ def _is_foreign_head(p: Parser, full: str, letter: str) -> bool:
     if p.is_own_function(full) or p.is_variable(full):
         return False
     if letter in _FOREIGN_HEADS:
-        return p.kinds[p.at] != "(" or letter not in p.usage.bare or len(letter) > 1
+        return p.kinds[p.at] != "(" or p.usage.bare.isdisjoint((letter, f"{letter}_")) or len(letter) > 1
     return p.kinds[p.at] == "[" and letter.startswith(r"\mathrm") and full not in p.usage.bare
 
 

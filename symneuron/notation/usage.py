@@ -57,7 +57,9 @@ class Usage:
                 seen.add(name)
                 if at > under_sum:
                     self.free.add(name)
-            if name in ("e", r"\pi") and _varies(tokens, at):
+            if (name in ("e", r"\pi") and _varies(tokens, at)) or (
+                name == r"\Delta" and kinds[after] in known.RELATIONS
+            ):
                 self.declared.add(name)
             if (at == 0 and tokens.is_given) or kinds[at - 1] == "partial":
                 self.has_layers |= _has_layer(tokens, at)
