@@ -2,17 +2,17 @@
 
     python benchmarks/lectures.py
 
-Each figure is the best of several whole processes, start-up included, taken in turns.
+Each figure is the least CPU time of several whole processes, start-up included, taken in turns. It needs Unix.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
-ROUNDS = 7
+ROUNDS = 3
 ANSWERS = 1000
 FORMATS = ("tex", "beamer", "md", "html", "ipynb")
 
@@ -50,6 +50,11 @@ def grade_a_class() -> None:
     print(", ".join(f"{count} {mark}" for mark, count in marks.most_common()))
 
 
+def children_seconds() -> float:
+    spent = os.times()
+    return spent.children_user + spent.children_system
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         commands = {
@@ -63,10 +68,10 @@ def main() -> None:
         times: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(ROUNDS):
             for name, arguments in commands.items():
-                start = time.perf_counter()
+                start = children_seconds()
                 marks = subprocess.run([sys.executable, *arguments], check=True, capture_output=True).stdout
-                times[name].append(time.perf_counter() - start)
-    print("| command | seconds | ratio |\n|---|--:|--:|")
+                times[name].append(children_seconds() - start)
+    print("| command | CPU seconds | ratio |\n|---|--:|--:|")
     for name, seconds in times.items():
         against = "prove --no-floats" if name.startswith(("prove", "export")) else "import sympy"
         print(f"| `{name}` | {min(seconds):.2f} | {min(seconds) / min(times[against]):.2f} |")

@@ -57,7 +57,7 @@ def _with_palette(png: io.BytesIO) -> bytes:
     """A plot has few colours, so this makes it a third of the size."""
     from PIL import Image  # matplotlib depends on it
 
-    Image.open(png).convert("RGB").quantize(255, Image.Quantize.FASTOCTREE).save(file := io.BytesIO(), format="png")
+    Image.open(png).convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE).save(file := io.BytesIO(), format="png")
     return file.getvalue()
 
 

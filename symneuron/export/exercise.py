@@ -58,6 +58,11 @@ class Exercise(Material):
         """The expression that the first blank goes on from."""
         return self._steps[self.blanks[0] - 1][0].left
 
+    @property
+    def given(self) -> tuple[Term, ...]:
+        """The hypotheses at the first blank, its case included."""
+        return (*self.proof.given, *self._steps[self.blanks[0] - 1][1])
+
     def blocks(self, words: Words) -> Sequence[Block]:
         hidden = [self._steps[k - 1][0] for k in self.blanks]
         is_direct = not self.proof.lines and not self.proof.cases

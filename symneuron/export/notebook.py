@@ -33,7 +33,7 @@ def _cells(blocks: Sequence[Block], words: Words) -> Iterator[dict[str, Any]]:
         yield cell
         source = block.source if isinstance(block, Unit) else None
         if isinstance(source, Exercise):  # checking its own lines would give the answers away
-            start = call("d = Derivation", source.start, given=source.proof.given)
+            start = call("d = Derivation", source.start, given=source.given)
             yield _cell("code", f"{start}\n# {words['your_turn']}")
         elif code := program.check(source):
             yield _cell("code", code)

@@ -38,7 +38,9 @@ def theorem(item: Theorem, words: Words) -> Unit:
 def derivation(item: Derivation, kind: str, words: Words) -> Unit:
     proof, prose = item.proof, Prose(words)
     prose.setting(proof)
-    return Unit(kind, item.title, prose.parts, argument(proof, words), item)
+    # Two displays in a row need a word between them.
+    between = _prose(words["then"]) if prose.parts and isinstance(prose.parts[-1], Display) and proof.lines else []
+    return Unit(kind, item.title, prose.parts, between + argument(proof, words), item)
 
 
 def erratum(item: Erratum, words: Words) -> Unit:

@@ -1,4 +1,5 @@
 import errno
+import re
 import sys
 from pathlib import Path
 
@@ -124,3 +125,14 @@ def test_the_examples_are_up_to_date(export, tmp_path, name, to, suffix):
     # The bytes of a picture depend on matplotlib's version.
     (folder,) = tmp_path.glob("*-figures")
     assert sorted(p.name for p in folder.iterdir()) == sorted(p.name for p in (EXAMPLES / folder.name).iterdir())
+
+
+def test_the_tutorial_builds_the_example(export):
+    tutorial = (EXAMPLES.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    assert (
+        export(
+            "--to", "beamer", "-o", "tanh_unit.tex", source="".join(re.findall(r"```python\n(.*?)```", tutorial, re.S))
+        )[0]
+        == 0
+    )
+    assert Path("tanh_unit.tex").read_text(encoding="utf-8") == (EXAMPLES / "tanh_unit.tex").read_text(encoding="utf-8")

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symneuron import Derivation, Exercise, SymneuronError, Theorem
 from symneuron.export.exercise import open_steps
@@ -130,6 +132,16 @@ def test_every_step_of_the_library_accepts_its_solution_and_not_its_question(lib
             assert exercise.grade(latex(line.right), step), (item.name, step)
             assert not exercise.grade(latex(line.left), step), (item.name, step)
     assert count > 100
+
+
+PIECES = [*"ab12+-^/()=<\n&${}|'_,", r"\frac", r"\sqrt", r"\\", r"\approx", ":=", "u", "f(", r"\frac{d}{da}", r"\infty"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map(" ".join))
+def test_any_text_gets_a_grade_and_scraps_are_not_right(text):
+    grade = Exercise(SQUARE).grade(text)
+    assert not grade and grade.feedback
 
 
 def test_bad_usage_is_explained():

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +18,11 @@ def test_a_chain_keeps_the_authors_order_and_symbols():
     d = Derivation(r"\hat y \, \mathrm{net} + a", r"\hat y > 0").eq(r"a + \mathrm{net} \, \hat y", "swap")
     assert r"Suppose that $\hat{y} > 0$." in d.latex()
     assert r"\hat{y} \, \mathrm{net} + a &= a + \mathrm{net} \, \hat{y} && \text{\small swap}" in d.latex()
+
+
+def test_brackets_grow_around_sympys_fractions():
+    x, y = sympy.symbols("x y")
+    assert r"\left(" in Derivation(x * (1 + (x - 1) / (y + 1))).eq("x (x + y)/(y + 1)").latex()
 
 
 def test_each_step_stands_alone():
