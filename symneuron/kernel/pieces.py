@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from symneuron.kernel.line import AFTER, BEFORE, END, START, Cut, rank, signs
+from symneuron.kernel.line import AFTER, BEFORE, END, START, TRUTH, Cut, rank, signs
 from symneuron.kernel.weights import MAX_BITS, Undecided, Weight
 from symneuron.terms.clock import check_time
 
@@ -168,6 +168,13 @@ def composed(g: Pieces, f: Pieces, end: Cut, room: int) -> Pieces:
         if len(found) > room:
             raise Undecided
     return joined(found)
+
+
+def compared(f: Pieces, comparison: int, end: Cut) -> Pieces:
+    """Where f stands in this relation to 0."""
+    truth = TRUTH[comparison]
+    stretches = (signs(p, left, right) for (left, p), right in zip(f, ends(f, end), strict=True))
+    return joined((cut, truth[sign]) for each in stretches for cut, sign in each)
 
 
 def extreme(f: Pieces, g: Pieces, direction: int, end: Cut) -> Pieces:

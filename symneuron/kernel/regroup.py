@@ -132,7 +132,16 @@ class _Forms:
             outside = tuple([atom for atom in m if abs(atom) in self._nonnegative])
             inside = tuple([atom for atom in m if abs(atom) not in self._nonnegative])
             return {_monomial((*outside, self._function((kind, c > 0 or kind == op.ABS, inside)))): abs(c)} if c else {}
+        if kind == op.SIGMOID:
+            return self._sigmoid(of[args[0]])
+        if kind == op.TANH:
+            return _total([_scaled(self._sigmoid(_scaled(of[args[0]], 2)), 2), {(): -1}])
         return {(self._function((kind, t.data, *[_key(of[arg]) for arg in args])),): 1}
+
+    def _sigmoid(self, u: Form) -> Form:
+        if u and u[min(u)] < 0:
+            return {(): 1, (self._function((op.SIGMOID, _key(_scaled(u, -1)))),): -1}
+        return {(self._function((op.SIGMOID, _key(u))),): 1}
 
     def _function(self, key: object) -> int:
         self.has_twins |= key in self._atoms
@@ -167,6 +176,12 @@ class _Forms:
                 if len(forms[k]) > _SMALL and self._uses[t] > 2:
                     c, m = self._factor_of(t)
                     forms[k] = {m: c}
+        if len(args) == 2:  # u + u f is u (1 + f), as along a residual connection
+            for k, t in enumerate(args):
+                if len(forms[k]) > 1 and t in self._as_factor and len(forms[1 - k]) == 1:
+                    c, m = self._as_factor[t]
+                    if c and set(m).issubset(*forms[1 - k]):
+                        forms[k] = {m: c}
         return _total(forms)
 
     def _power(self, t: Term, e: int) -> tuple[Weight, Monomial] | None:

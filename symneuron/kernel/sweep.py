@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_poly
 
 from symneuron.kernel import folding, pieces
-from symneuron.kernel.line import AFTER, BEFORE, END, START, TRUTH, Cut, cut_at, plainest, rank, signs
+from symneuron.kernel.line import AFTER, BEFORE, END, START, Cut, cut_at, plainest, rank
 from symneuron.kernel.pieces import ZERO, Pieces, X, aligned, ends, in_pairs, joined
 from symneuron.kernel.weights import ARITHMETIC, VARYING, Sum, Undecided, Weight, Weights
 from symneuron.terms import Term, op
@@ -16,7 +16,7 @@ from symneuron.terms.clock import check_time
 
 MAX_PIECES = 1 << 21  # in all the functions of one claim
 
-_FRAGMENT = ARITHMETIC | op.CASES | op.COMPARISONS | op.TRUE | op.NOT | op.AND | op.OR | op.IMPLIES
+FRAGMENT = ARITHMETIC | op.CASES | op.COMPARISONS | op.TRUE | op.NOT | op.AND | op.OR | op.IMPLIES
 _RAMPS = op.RELU | op.ABS
 
 
@@ -26,16 +26,16 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     Hypotheses outside the fragment are ignored, so the point is only a candidate.
     """
     symbols = claim.mask & ~op.ALL
-    if claim.mask & op.ALL & ~_FRAGMENT or symbols.bit_count() != 1:
+    if claim.mask & op.ALL & ~FRAGMENT or symbols.bit_count() != 1:
         return False
     variable = claim
     while variable.args:
         variable = next(arg for arg in variable.args if arg.mask & symbols)
 
-    domain = _domain(variable, [h for h in hypotheses if not h.mask & ~(_FRAGMENT | symbols)])
+    domain = domain_of(variable, hypotheses)
     if not any(inside for _, inside in domain):
         return True
-    sweep = _Sweep(variable, domain)
+    sweep = Sweep(variable, domain)
     low, high = sweep.start[1], sweep.end[1]
     if isinstance(low, fmpq) and isinstance(high, fmpq) and folding.is_worthwhile(claim):
         with suppress(Undecided):
@@ -55,13 +55,16 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     return not failures
 
 
-def _domain(variable: Term, hypotheses: Sequence[Term]) -> Pieces:
+def domain_of(variable: Term, hypotheses: Sequence[Term]) -> Pieces:
+    """Where those hypotheses hold that speak of this variable alone."""
     truths: list[Pieces] = []
-    everywhere = _Sweep(variable, [(START, 1)])
+    everywhere = Sweep(variable, [(START, 1)])
     for h in hypotheses:
+        if h.mask & ~(FRAGMENT | variable.mask):
+            continue
         if h.op & op.COMPARISONS and variable in h.args and (h.args[0].op | h.args[1].op) & op.NUMBER:
             gap = X - h.args[1].value if h.args[0] is variable else h.args[0].value - X
-            truths.append([(cut, TRUTH[h.op][sign]) for cut, sign in signs(gap, START, END)])
+            truths.append(pieces.compared([(START, gap)], h.op, END))
         else:
             with suppress(Undecided):
                 truths.append(everywhere.function(h))
@@ -76,7 +79,7 @@ class _Operand(NamedTuple):
     bent: dict[Term, Pieces]
 
 
-class _Sweep:
+class Sweep:
     """Works out terms as Pieces, on the least interval that holds the domain."""
 
     def __init__(self, variable: Term, domain: Pieces) -> None:
@@ -186,12 +189,7 @@ class _Sweep:
 
     def _apply(self, t: Term, args: list[Pieces]) -> Pieces:
         if t.op & op.COMPARISONS:
-            truth, (f,) = TRUTH[t.op], args
-            return joined(
-                (cut, truth[sign])
-                for (left, p), right in zip(f, ends(f, self.end), strict=True)
-                for cut, sign in signs(p, left, right)
-            )
+            return pieces.compared(args[0], t.op, self.end)
         match t.op:
             case op.ADD | op.NEG | op.DIV | op.RELU | op.ABS:
                 return args[0]

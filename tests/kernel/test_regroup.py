@@ -90,3 +90,22 @@ def test_a_factor_leaves_a_relu_only_if_it_is_not_negative():
     assert not same(network(z * x, z * y), z * network(x, y), [])
     assert not same(node(op.RELU, x - y), node(op.RELU, y - x), [])
     assert same(node(op.ABS, 2 * x - 2 * y), 2 * node(op.ABS, y - x), [])
+
+
+def test_sigmoids_and_tanh_meet():
+    def sigmoid(u):
+        return node(op.SIGMOID, u)
+
+    assert same(sigmoid(x - y) + sigmoid(y - x), ONE, [])
+    assert same(node(op.TANH, -x), 1 - 2 * sigmoid(2 * x), [])
+    assert not same(sigmoid(x - y), sigmoid(y - x), [])
+    assert not same(node(op.TANH, x), 2 * sigmoid(x) - 1, [])
+
+
+def test_a_residual_connection_is_a_factor():
+    state, factors = x, [x]
+    for k in range(100):
+        state += state * symbol(f"f_{k}")
+        factors.append(1 + symbol(f"f_{k}"))
+    assert same(state, node(op.MUL, *factors), [])
+    assert not same(state, node(op.MUL, *factors[:-1]), [])
