@@ -15,6 +15,7 @@ from symneuron.floats.bound import Bound
 from symneuron.floats.calling import Implementation, parameters, undisturbed
 from symneuron.floats.diagnosis import kind_of
 from symneuron.floats.exact import Values
+from symneuron.floats.examples import examples
 from symneuron.floats.formats import Format, format_of
 from symneuron.floats.judge import Judge, Trial
 from symneuron.floats.landmarks import constants
@@ -22,7 +23,7 @@ from symneuron.floats.report import Failure, Report
 from symneuron.floats.request import Request
 from symneuron.floats.search import Search, budget
 from symneuron.floats.sizes import PATTERNS
-from symneuron.floats.strategies import points, smallest
+from symneuron.floats.strategies import points
 from symneuron.floats.target import targets
 from symneuron.floats.witness import Range, ranges, simplest
 from symneuron.notation import plain
@@ -162,8 +163,8 @@ class _Check:
             only_arrays = judge.caller.needs_arrays and len(judge.names) == 1
             if (self.vectorised or only_arrays) and (failed := failure_in_batch(judge)):
                 return Report(_in_batch(judge, *failed), *counts, judge)
-            examples = math.ceil(_EXAMPLES * self.effort / len(judges))
-            if (values := smallest(points(judge.target), judge.fails, examples, self.seed)) is not None:
+            drawn = examples(points(judge.target), math.ceil(_EXAMPLES * self.effort / len(judges)), self.seed)
+            if (values := next(filter(judge.fails, drawn), None)) is not None:
                 return Report(self._explained(judge, values), *counts, judge)
         return Report(None, *counts, judges[0])
 

@@ -12,6 +12,7 @@ from symneuron.floats.exact import Values
 from symneuron.floats.target import Target
 from symneuron.refute import Undecided, Undefined
 from symneuron.terms.clock import check_time
+from symneuron.terms.precision import precision
 
 _COMFORTABLE = 0.5  # below this share of the bound, the rest of the bound is not worked out
 
@@ -91,6 +92,7 @@ class Judge:
     def misbehaved(self, values: Values, exact: arb, misbehaviour: Misbehaviour) -> Trial:
         return Trial(values, 0, math.nan, exact, math.inf, self.bound.factor, math.inf, misbehaviour)
 
+    @precision(53)  # or it would be whatever the user, or another thread, has set
     def _compare(self, values: Values, entry: int, got: float, exact: arb) -> Trial:
         ulp = self.form.ulp(float(exact))
         if math.isnan(got):

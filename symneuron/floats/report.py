@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from symneuron.errors import SymneuronError
 from symneuron.floats.calling import name_of
 from symneuron.floats.exact import Values
 from symneuron.floats.formats import Format
@@ -70,7 +71,21 @@ class Report:
     def __bool__(self) -> bool:
         return self.failure is None
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle has the findings, but not the judge: the implementation is often a lambda."""
+        kept = "failure", "points", "undecided", "bound", "suggestion", "summary", "_name", "_text"
+        return {name: getattr(self, name) for name in kept}
+
+    def __copy__(self, memo: object = None) -> Report:
+        return self
+
+    __deepcopy__ = __copy__
+
+    @cached_property
+    def _name(self) -> str:
+        return name_of(self.judge.caller.implementation)
+
+    @cached_property
     def bound(self) -> str:
         """Which bound was used."""
         return str(self.judge.bound)
@@ -81,7 +96,7 @@ class Report:
         numerical = self.failure is not None and self.failure.kind not in ("wrong shape", "wrong type")
         return suggestion(self.judge.target, self.judge.bound) if numerical else None
 
-    @property
+    @cached_property
     def summary(self) -> str:
         """The finding in one line."""
         form, failure = self.judge.form, self.failure
@@ -95,12 +110,16 @@ class Report:
         return f"{failure.kind} at {self._where(failure)}: got {got}, exact {exact}{error}"
 
     def __repr__(self) -> str:
-        return f"<{name_of(self.judge.caller.implementation)}: {self.summary}>"
+        return f"<{self._name}: {self.summary}>"
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         judge, form, request = self.judge, self.judge.form, self.judge.target.request
         verb = "agrees with" if self else "fails against"
-        title = f"{name_of(judge.caller.implementation)} {verb} {plain(request.formula, 100)} in {form.name}"
+        title = f"{self._name} {verb} {plain(request.formula, 100)} in {form.name}"
         rows = [("given", ", ".join(plain(h, 60) for h in request.given))]
         if request.magnitudes:
             rows.append(("inputs", "0, or from {:g} to {:g} in size".format(*request.magnitudes)))
@@ -164,5 +183,7 @@ class Report:
         """The error against each input, as a matplotlib figure."""
         from symneuron.floats.plot import error_plot
 
+        if not hasattr(self, "judge"):
+            raise SymneuronError("a pickled report has no implementation to plot; plot it where it was made")
         witness = self.failure.values if self.failure else None
-        return error_plot(self.judge, witness, f"{name_of(self.judge.caller.implementation)}: {self.summary}")
+        return error_plot(self.judge, witness, f"{self._name}: {self.summary}")

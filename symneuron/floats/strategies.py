@@ -1,12 +1,9 @@
 """Hypothesis strategies whose every example satisfies the hypotheses."""
 
-from collections.abc import Callable, Mapping
-from random import Random
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
-from hypothesis import Phase, Verbosity, currently_in_test_context, find, settings
 from hypothesis import strategies as st
-from hypothesis.errors import Flaky, NoSuchExample
 
 from symneuron.floats.domain import Pieces, nearest
 from symneuron.floats.exact import Values
@@ -15,8 +12,6 @@ from symneuron.floats.landmarks import edges
 from symneuron.floats.request import Request
 from symneuron.floats.sizes import PATTERNS
 from symneuron.floats.target import Target, targets
-
-T = TypeVar("T")
 
 
 def points(target: Target) -> st.SearchStrategy[Values]:
@@ -69,21 +64,3 @@ def inputs(
         return points(target).map(lambda values: {n: x for n, x in target.arguments(values).items() if n in names})
 
     return st.one_of([arguments(target) for target in targets(request, format_of(dtype), wanted, PATTERNS)])
-
-
-def smallest(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], examples: int, seed: int) -> T | None:
-    """Have Hypothesis find and shrink an example, whatever profile the user's tests have loaded."""
-    if currently_in_test_context():  # Hypothesis refuses to run inside one of its own tests
-        return None
-    own = settings(
-        settings.get_profile("default"),
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate, Phase.shrink],
-        verbosity=Verbosity.quiet,
-    )
-    try:
-        return find(strategy, condition, settings=own, random=Random(seed))
-    except (NoSuchExample, Flaky):
-        return None

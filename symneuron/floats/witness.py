@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
 from random import Random
 
-from hypothesis import strategies as st
-
 from symneuron.floats.exact import Values, moved
+from symneuron.floats.examples import lowest
 from symneuron.floats.formats import Format
 from symneuron.floats.judge import Judge, Trial
 from symneuron.floats.landmarks import PLAIN
 from symneuron.floats.proposals import Proposals
-from symneuron.floats.strategies import smallest
 
 _ROUND = [*PLAIN, *[sign * x for x in (3, 4, 5, 0.1, 10, 20, 30, 40, 50, 0.01, 100, 0.001, 1000) for sign in (1, -1)]]
 _MOST_AXES = 3
+_MOST_LOWERED = 8
 _LONGEST_GAP = 6  # passing points in a row that do not split a range: rounding errors vanish now and then by luck
 
 
@@ -82,11 +81,17 @@ class _Simplifier:
                     self._move([k, *close])
 
     def shrink(self, seed: int) -> None:
-        """Have Hypothesis lower several inputs at once. Repeats of the last rung make its first draws fail."""
-        ladders = [_ladder(self.form, x)[-30:] for x in self.best]
-        rungs = st.tuples(*[st.sampled_from(ladder + ladder[-1:] * (99 - len(ladder))) for ladder in ladders])
-        shrunk = smallest(rungs.map(self.near), lambda point: point == self.best or self.improves(point), 10, seed)
-        self.best = shrunk or self.best
+        """Have Hypothesis lower several inputs at once."""
+        places = [k for k, x in enumerate(self.best) if x not in PLAIN][:_MOST_LOWERED]
+
+        def point(rungs: Values) -> Values | None:
+            lowered = dict(zip(places, rungs, strict=True))
+            return self.near([lowered.get(k, x) for k, x in enumerate(self.best)])
+
+        def still_fails(rungs: Values) -> bool:
+            return (there := point(rungs)) == self.best or self.improves(there)
+
+        self.best = point(lowest([_ladder(self.form, self.best[k]) for k in places], still_fails, seed)) or self.best
 
 
 def simplest(judge: Judge, values: Values, most: int, seed: int) -> Values:
