@@ -8,7 +8,7 @@ import pytest
 import sympy
 
 from symneuron import Derivation, relu, sigmoid, verify
-from symneuron.errors import OutOfTime
+from symneuron.errors import OutOfTime, TooLarge
 from symneuron.terms import term
 from symneuron.terms.build import symbol
 
@@ -75,6 +75,17 @@ def test_terms_that_nobody_holds_are_forgotten(monkeypatch):
         _ = kept * k
     assert largest_table() <= 2 * start + 1100
     assert symbol("kept") + 1 is kept
+
+
+@pytest.mark.parametrize("line", ["10^{10^{10}} x", "(2x)^{10^{10}}", "2^{x + 10^{10}}", "(x + 10^{1000})^{10000}"])
+def test_sympy_is_handed_no_huge_power(line):
+    with pytest.raises(TooLarge, match="million bits"):
+        Derivation(line).simplify(by="expand")
+
+
+def test_sympy_is_stopped_in_a_loop_that_calls_nothing():
+    with pytest.raises(OutOfTime):
+        Derivation("(a + b + c + d)^{500}", timeout=0.2).simplify(by="expand")
 
 
 def test_sympy_is_stopped_when_it_works_out_a_line():

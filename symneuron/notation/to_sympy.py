@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from symneuron.errors import Unsupported
+from symneuron.errors import TooLarge, Unsupported
 from symneuron.notation.activations import relu, sigmoid, softplus
 from symneuron.notation.from_sympy import CALLS, OPERATORS
 from symneuron.notation.printing import plain
@@ -22,6 +22,7 @@ _FUNCTIONS = {name: cls for cls, name in CALLS.items()} | {"softplus": softplus,
 _LOGIC = {op.AND: sympy.And, op.OR: sympy.Or, op.IFF: sympy.Equivalent}
 _CONSTANTS = {op.PI: sympy.pi, op.INFINITY: sympy.oo, op.TRUE: sympy.true}
 _SETS = {"R": sympy.S.Reals, "Z": sympy.S.Integers, "N": sympy.S.Naturals0}
+_MOST_BITS = 1 << 20
 
 
 class Exporter:
@@ -94,6 +95,8 @@ class Exporter:
                 return args[0] / args[1]
             below = sympy.Pow(args[1], -1, evaluate=evaluate)
             return below if args[0] is sympy.S.One else sympy.Mul(args[0], below, evaluate=evaluate)
+        if t.op == op.POW and evaluate and _bits_of_power(*args) > _MOST_BITS:
+            raise TooLarge(f"SymPy would work out {plain(t, 60)}, which takes over a million bits")
         if t.op == op.DOT and t.data == "cdot":
             return sympy.Mul(*args, evaluate=evaluate)
         if t.op in _CLASSES and t.op != op.TRANSPOSE:
@@ -150,6 +153,13 @@ class Exporter:
             return sympy.Derivative(f(*points), *zip(points, t.data, strict=True))
         variables = sympy.symbols(f"xi_:{len(points)}", cls=sympy.Dummy, real=True)
         return sympy.Subs(sympy.Derivative(f(*variables), *zip(variables, t.data, strict=True)), variables, points)
+
+
+def _bits_of_power(base: Any, exponent: Any) -> Any:
+    """The length of the numbers in the expanded power. One power of Python's integers cannot be interrupted."""
+    times = abs(exponent.as_coeff_Add(rational=True)[0])
+    numbers = base.atoms(sympy.Rational) if times > 64 else [base.as_coeff_Mul(rational=True)[0]]
+    return times * max((max(abs(c.p), c.q).bit_length() - 1 for c in numbers), default=0)
 
 
 def _binder(t: Term, args: list[Any]) -> Any:
