@@ -84,7 +84,8 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     if [side.op for side in (claim.args[1], *claim.args[0].args)] == [op.NUMBER] * 3 and claim.args[0].op == op.DIV:
         slack = [max(slack[0], Fraction(1))]  # division of integers
     if not _within(gaps, slack):
-        carried = rounding.input_slack(claim, given, link.context.rounded, rough)
+        is_all_rounded = link.around.says("rounding", *link.around.nearby(1, 1))
+        carried = rounding.input_slack(claim, given, link.context.rounded, rough, bool(is_all_rounded))
         if not _within(gaps, [a + b for a, b in zip(slack, carried, strict=True)]):
             return None
     return link.unknown("true only if its numbers are rounded", facts)
@@ -137,13 +138,17 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         fact.doubtful or fact.section != around.sentence.section for fact in facts if fact.kind is not Kind.CONDITION
     ):
         return "a definition that it needs may no longer be in force"
+    if facts and around.says("afresh", around.lead):
+        return "it may speak of other values"
+    if link.differentiates and (words := around.says("approximation", *around.nearby(1, 0))):
+        return f"it may be an approximation (“{words}”)"
     values = [fact for fact in facts if fact.kind is Kind.VALUE]
     mentioned = {other.sides[0] for other in around.others() if not other.relations}
     if values and (
         any(around.number - f.sentence > _FRESH_FOR or key(f.statement.args[0]) in mentioned for f in values)
         or (link.left, *statements(values)) in link.context.evaluated
         or re.search(r"\d", around.lead)
-        or around.says("afresh", around.lead)
+        or around.says("universal", around.lead)
     ):
         return "it may speak of other values"
     return ""

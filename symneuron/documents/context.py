@@ -144,7 +144,8 @@ class Context:
         name = fact.statement.args[0]
         self.forget_value(key(name))
         self.values[key(name)] = fact
-        self._note_role(name)
+        if name.op == op.SYMBOL and name.data not in self.definitions:
+            self.scope.variables.add(name.data)
 
     def hide(self, name: Term) -> None:
         self.forget(key(name))

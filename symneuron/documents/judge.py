@@ -90,6 +90,8 @@ def _decide(link: Link) -> Finding:
                 return link.attempt(claim, facts)
         finally:
             context.evaluated.add((link.left, *statements([fact for fact in facts if fact.kind is Kind.VALUE])))
+    if "\\times" in link.text and any(free) and link.around.says("cross", link.around.topic):
+        return link.skipped("its × may be a cross product")
     if claim.op == op.APPROX:
         return link.skipped("an approximation")
     facts = [fact for fact in context.facts(claim) if fact.statement is not claim]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symneuron.documents import special_cases
-from symneuron.documents.context import Fact, Kind
+from symneuron.documents.context import Fact, Kind, equation
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
-from symneuron.documents.quantities import is_quantity, keys, letter, nodes, subscript_letters
+from symneuron.documents.quantities import COUNTERS, is_quantity, keys, letter, nodes, subscript_letters
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, op
@@ -52,6 +52,8 @@ class Case:
         """Whether nothing at all speaks against an identity, so that it needs no slip to explain it."""
         link, around, context = self.link, self.link.around, self.link.context
         names = context.reach(keys(link.claim))
+        if link.right.op == op.SYMBOL and not (link.differentiates or link.in_chain):
+            return False
         if link.restates or not self.evidence.works_out or not (self.evidence.balanced or self._is_full_derivative()):
             return False
         # Unknown functions, probabilities and estimates obey laws that no formula states.
@@ -98,9 +100,19 @@ class Case:
         is_worked = is_step or (link.differentiates and link.right.args)
         if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
             return f"it may be an equation to solve, or a premise (“{words or '⇒'}”)"
+        has_lost = self.evidence.vanishing and not link.differentiates
+        if has_lost and (words := around.says("property", *around.nearby(1, 1))):
+            return f"it may use a property of what it leaves out (“{words}”)"
         is_law = not link.in_chain and not self.definitions and not is_long and not link.claim.mask & op.RANGED
         if is_law and (words := around.says("negation", around.lead, around.tail)):
             return f"the sentence may deny it (“{words}”)"
+        # The mistakes that notes exhibit are short laws, and the words for doing so are endless.
+        if not link.in_chain and not self.definitions and not exceeds(link.claim, 2 * _SHORT):
+            following = around.nearby(0, 1, with_heading=False)[1:][-1:]
+            words = around.says("reported", around.lead) or around.says("remark", *following)
+            words = words or (around.says("negation", *following) if is_law else "")
+            if words:
+                return f"it may be shown as a mistake (“{words}”)"
         return ""
 
     def _in_notation(self) -> str:
@@ -110,6 +122,15 @@ class Case:
             return "i may be the imaginary unit"
         if any(t.args[0] is symbol("e") for t in nodes(claim, op.POW)):
             return "e may be Euler's number here"
+        has_product = "\\times" in link.text or ("\\cdot" in link.text and self._derived())
+        if has_product and not link.differentiates and link.around.says("geometry", link.around.topic):
+            return "its letters may be vectors in space"
+        if any(map(is_quantity, self.evidence.vanishing)):
+            return "it may use the value of a probability"
+        deltas = [t for t in nodes(claim, op.INDEX) if t.args[0] is symbol("\\delta") and len(t.args) == 3]
+        has_odd_delta = any(s.data not in COUNTERS for t in deltas for s in t.args[1:])
+        if has_odd_delta and not link.around.says("kronecker", link.around.topic):
+            return "δ may not be Kronecker's"
         barred = free_symbols(*nodes(claim, op.ABS))
         if any(is_capital(s) or is_bold(s) for s in barred) and not claim.mask & op.INDEX:
             return "its bars may mean a determinant, a length or a size"
@@ -147,6 +168,8 @@ class Case:
             truths = [self.trial.truth(20, within=ends, hasty=True) for ends in ((0, 1), (1, 9))]
             if Truth.EVERYWHERE in truths and not link.left.mask & op.APPLY:
                 return "it holds for positive values, which the text may have meant"
+        if any(self._holds_somewhere(fact, body) for fact in self.definitions for body in fact.alternatives):
+            return "it holds for some values by another form of a definition"
         if link.claim.op != op.EQ and not link.is_universal:
             return ""
         near = around.nearby(2, 1)
@@ -155,6 +178,14 @@ class Case:
         ]
         valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
         return self._special_case(cues, self.evidence.vanishing if valued else ())
+
+    def _holds_somewhere(self, definition: Fact, body: Term) -> bool:
+        """What looked like a new definition may have been one piece of the old one."""
+        if not body.mask & (op.KINKS | op.CASES):
+            return False
+        others = statements([fact for fact in self.facts if fact is not definition])
+        trial = Trial(self.link.claim, [*others, equation(definition.statement.args[0], body)])
+        return trial.truth() is Truth.SOMEWHERE and not self._covers_cases()
 
     def _covers_cases(self) -> bool:
         """Nobody would spell out the cases, or write two kinks on one side, to speak of one case only."""

@@ -10,9 +10,10 @@ from symneuron.documents.naming import as_introduced, with_quantities
 from symneuron.documents.quantities import head, keys, nodes
 from symneuron.meaning.names import is_capital
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import PI, call, mul, node
+from symneuron.terms.build import PI, call, mul, node, symbol
 from symneuron.terms.walk import free_symbols, rewrite
 
+_SIGMA = symbol("\\sigma")
 _MOST_PRODUCTS = 8
 _MOST_CONSTRAINTS = 3
 
@@ -86,6 +87,8 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
             yield _rewritten(claim, facts, _in_base(base), f"with logarithms to base {base}", stated)
     if claim.mask & (op.SIN | op.COS | op.ATAN | op.CALL) and not claim.mask & op.SYMBOL:
         yield _rewritten(claim, facts, _in_degrees, "with angles in degrees")
+    if own := [fact for fact in facts if head(fact.statement.args[0]) is _SIGMA and fact.kind is Kind.DEFINITION]:
+        yield _rewritten(claim, [f for f in facts if f not in own], _as_sigmoid, "if σ is the sigmoid")
     if any(_is_mixed_number(t) for t in nodes(claim, op.MUL)):
         yield _rewritten(
             claim, facts, lambda t: t.args[0] + t.args[1] if _is_mixed_number(t) else t, "with mixed numbers"
@@ -138,6 +141,11 @@ def _rewritten(
 
 def _in_base(base: int) -> Callable[[Term], Term]:
     return lambda t: call("logbase", t.args[0], number(base)) if t.op == op.CALL and t.data == "log" else t
+
+
+def _as_sigmoid(t: Term) -> Term:
+    is_sigma = t.op == op.APPLY and t.args[0] is _SIGMA and len(t.args) == 2 and not t.data
+    return node(op.SIGMOID, t.args[1]) if is_sigma else t
 
 
 def _in_degrees(t: Term) -> Term:

@@ -94,7 +94,15 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
     return slack
 
 
-def input_slack(claim: Term, given: Sequence[Term], rounded: Collection[Term], rough: bool) -> list[Fraction]:
+def _looks_rounded(decimal: Term, rough: bool) -> bool:
+    """0.73 does, but 0.1 and 1.5 look chosen."""
+    digits, places = decimal.data
+    return bool(digits >= 10 and (rough or places > 1))
+
+
+def input_slack(
+    claim: Term, given: Sequence[Term], rounded: Collection[Term], rough: bool, all_rounded: bool
+) -> list[Fraction]:
     """How far the sides may differ because numerals within them were rounded."""
     computed = [side for side in claim.args if not is_numeral(side)]
     numerals = dict.fromkeys(u for t in (*computed, *given) for u in nodes(t, op.DECIMAL | op.NUMBER))
@@ -107,7 +115,7 @@ def input_slack(claim: Term, given: Sequence[Term], rounded: Collection[Term], r
             continue
         if t in rounded or (t.op == op.DECIMAL and t not in known):  # a result, or an intermediate one
             doubt[t] = unit
-        elif t.op == op.DECIMAL and t not in bases and t.data[0] >= 10 and (rough or t.data[1] > 1):
+        elif t.op == op.DECIMAL and t not in bases and (all_rounded or _looks_rounded(t, rough)):
             doubt[t] = unit / 2
     if len(doubt) > _MOST_LOOSE:
         raise Unsupported("it has too many rounded numbers")

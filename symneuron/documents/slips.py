@@ -14,6 +14,7 @@ _WORK = 30_000  # repairs tried, times the size of each
 _MOST_NODES = 80
 _TWINS = [(op.MAX, op.MIN), (op.SIN, op.COS), (op.SUM, op.PRODUCT), (op.EXP, op.LOG)]
 _TWIN = {**dict(_TWINS), **{b: a for a, b in _TWINS}}
+_PRODUCTS = op.EQ | op.MUL | op.DOT | op.TRANSPOSE | op.INDEX | op.SYMBOL | op.NUMBER
 _ARRAYS = op.TRANSPOSE | op.NORM | op.HADAMARD | op.MATRIX
 Edit = Callable[[Term], Iterator[Term]]
 
@@ -55,11 +56,16 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
     letters = list(subscript_letters(claim, *given))
     has_arrays = any(t.mask & _ARRAYS or (t.op == op.IN and t.args[1].args) for t in (claim, *given))
 
+    # Two products of names, with nothing to work out, are always a renaming apart.
+    is_renamable = claim.mask & op.ALL & ~_PRODUCTS or any(
+        t.op == op.EQ and t.args[0] in free_symbols(claim) for t in given
+    )
+
     def changed(k: int, side: Term, loosens: bool = False, whole: bool = False) -> Slip:
         return Slip(make(claim.op, (claim.args[0], side) if k else (side, claim.args[1])), k, loosens, whole)
 
     def renamed(t: Term) -> Iterator[Term]:
-        if t in names and (not strays or any(s in strays for s in free_symbols(t))):
+        if t in names and is_renamable and (not strays or any(s in strays for s in free_symbols(t))):
             yield from names
         if t.op == op.INDEX:
             for k in range(1, len(t.args)):

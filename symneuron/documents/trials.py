@@ -102,12 +102,17 @@ class Trial:
 
     def varies(self, side: int) -> bool:
         """Whether that side of a scalar claim takes different values."""
-        if not self.problem.claim.op & op.COMPARISONS:
+        if not self.problem.claim.op & op.COMPARISONS or self._has_pieces():
             return True
         with precision(_BITS):
             outcomes = [self._judge.outcome(self.problem.claim.args[side], p) for p in self._points(len(_RANGES))]
             values = [arb(value) for value in outcomes if isinstance(value, fmpq | arb)]
             return len(values) < 3 or not all(value.overlaps(values[0]) for value in values)
+
+    def _has_pieces(self) -> bool:
+        """Ordinary points may all fall on one flat piece."""
+        claim = self.problem.claim
+        return bool(claim.mask & op.CASES and free_symbols(claim))
 
     def _points(self, count: int, style: Style | None = None, within: tuple[int, int] | None = None) -> Iterator[Point]:
         misses = 0
