@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from symneuron.display import Typeset
+from symneuron.errors import SymneuronError
 from symneuron.hints import repairs
 from symneuron.kernel import Step
+from symneuron.meaning import problem
 from symneuron.notation import Reading, latex, plain
 from symneuron.notation.names import unicode_name
-from symneuron.tactics.decision import Outcome
+from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE
 from symneuron.terms.clock import time_limit
+from symneuron.terms.precision import precision
 from symneuron.wording import LONGEST_LINE, as_written
 
 _MOST_LINES = 60
@@ -72,7 +76,7 @@ class Verdict(Typeset):
         """Exact values by name: ints, Fractions, lists for vectors and matrices, and text for functions."""
         if self._outcome.counterexample is None:
             return None
-        with time_limit(_SHRINKING_S):
+        with precision(64), time_limit(_SHRINKING_S):  # the clock starts once other threads are done with Arb
             named = self._outcome.counterexample.named()
         return {self._reading.names.get(name, name): value for name, value in named.items()}
 
@@ -140,6 +144,33 @@ class Verdict(Typeset):
         return "\n".join(lines)
 
     __repr__ = __str__
+
+    def __copy__(self, memo: object = None) -> Verdict:
+        return self
+
+    __deepcopy__ = __copy__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        answer = {name: getattr(self, name) for name in ("status", "conditions", "counterexample", "sides", "reason")}
+        return _Unpickled, (replace(self._reading, sources=()), Outcome()), answer
+
+
+class _Unpickled(Verdict):
+    """A pickle holds the answer but no Step, so the kernel makes the proof again when it is asked for."""
+
+    # These stand in for the properties, so that the pickle can set them.
+    status = Status.UNKNOWN
+    conditions: tuple[Term, ...] = ()
+    sides: tuple[str, str] | None = None
+    reason = ""
+
+    @cached_property
+    def proof(self) -> Step | None:
+        if self.status is not Status.PROVED:
+            return None
+        if (step := decide(problem(self.claim, self.given)).proof) is None:
+            raise SymneuronError(f"the pickle says that {plain(self.claim, 200)} is proved, but no proof was found")
+        return step
 
 
 def narrate(step: Step, depth: int = 0) -> Iterator[tuple[int, str]]:
