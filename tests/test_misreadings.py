@@ -49,6 +49,10 @@ TRUE = [
     (r"1/(1+\exp^{-x}) = \sigma(x)",),
     ("log2 x = ln x / ln 2",),
     ("2 x 3 = 6",),
+    (r"\prod_{i=1}^n 1 + x_i = \prod_{j=1}^n (1 + x_j)",),
+    (r"\int_1^e dt/t = 1",),
+    (r"\int_0^1 x\,dx/(1+x^2) = \frac12\ln 2",),
+    (r"\int_0^1 x\,dx/2 = 1/4",),
     (r"1^Tx = \sum_i x_i",),
     (r"\sigma(x) \to 1 \text{ as } x \to \infty",),
     # Conditions.
@@ -104,6 +108,7 @@ UNCLEAR = [
     ("√(2 π)", r"√2π = \sqrt{2\pi}"),
     ("(x² + x)", r"\frac{d}{dx}x^2+x = 2x+1"),
     ("(2i - 1)", r"\sum_{i=1}^n 2i-1 = n^2"),
+    ("(xᵢ - yᵢ)", r"\max_i x_i - y_i = \max_j (x_j - y_j)"),
     ("2 + 1/2", r"2\frac12 = 2.5"),
     ("∂L/∂w", r"\frac{\delta L}{\delta w} = 2w", "L = w^2"),
     ("softmax", r"\sum_i \sigma(z)_i = 1"),
@@ -147,6 +152,11 @@ def test_no_verdict_on_a_guess(case):
 
 def test_a_range_that_is_taken_for_granted_is_shown():
     assert verify(r"\frac{\partial}{\partial x_i}\sum_{i=1}^n x_i^2 = 2x_i").provided[-2:] == ("1 ≤ i", "i ≤ n")
+
+
+def test_a_time_that_is_taken_for_whole_is_shown():
+    assert verify("x_t >= 1", ["x_t = t", "t > 0"]).provided == ("t ∈ ℤ",)
+    assert verify("x_t >= 1", ["x_t = t", "t > 0", "t in Z"]).provided == ()
 
 
 def test_another_base_is_hinted_at():

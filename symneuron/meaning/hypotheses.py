@@ -66,10 +66,19 @@ def gather(frame: Frame, claim: Term) -> list[Term]:
     _doubt_sides(frame)
     _refuse_primes(frame)
     _refuse_inverse_entries(frame)
+    _show_whole_time(frame, claim)
     stated = conjuncts([*context.types, *found])
     for fact in stated:
         context.implied.pop(fact, None)
     return conjuncts([*stated, *context.implied])
+
+
+def _show_whole_time(frame: Frame, claim: Term) -> None:
+    """That the t of x_t is an integer does not go without saying, if the claim also computes with it."""
+    context, t = frame.context, symbol("t")
+    whole = node(op.INTEGER, t)
+    if whole in context.types and t in postorder(claim, closed=op.INDEX | op.BINDERS):
+        context.implied[whole] = context.types.pop(whole)
 
 
 def _condition(frame: Frame, statement: Term) -> Term:

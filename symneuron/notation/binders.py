@@ -145,8 +145,10 @@ def _range(p: Parser) -> _Range | None:
 def _body(p: Parser, ranged: int, indices: list[Term], start: int) -> Term:
     """The next product; and the terms after it too, if they would otherwise be left with a meaningless index."""
     terms = [p.signed()]
-    while ranged == op.SUM and p.kinds[p.at] in ("+", "-") and (name := _index_ahead(p, indices)):
-        if not p.choose("reach", start, name not in p.usage.free and not p.is_variable(name)):
+    while p.kinds[p.at] in ("+", "-") and (name := _index_ahead(p, indices)):
+        is_dangling = name not in p.usage.free and not p.is_variable(name)
+        usually = is_dangling and bool(ranged & (op.SUM | op.PRODUCT))  # max_i x_i - x_i may be what it seems
+        if not p.choose("reach", start, usually, Doubt.NONE if ranged == op.SUM else Doubt.SOME):
             break
         terms.append(p.signed())
     is_alone = start == 0 and p.kinds[p.at] in ("+", "-") and p.kinds.count("sum") == 1  # Σ 2i - 1 = n²
@@ -161,7 +163,7 @@ def _index_ahead(p: Parser, indices: list[Term]) -> str | None:
     while p.kinds[end] not in _ENDS_TERM:
         end = p.mates.get(end, end) + 1
     kinds, values = p.kinds[p.at : end], p.values[p.at : end]
-    if "sum" in kinds or "prod" in kinds or ("function", "_") in pairwise(kinds):
+    if not {"sum", "prod", "int"}.isdisjoint(kinds) or ("function", "_") in pairwise(kinds):
         return None
     return next((index.data for index in indices if index.data in values), None)
 
@@ -229,6 +231,10 @@ def integral(p: Parser) -> Term:
         x = symbols.variable(p)
         if terms == [ONE] and p.at_factor() and not p.at_differential():
             terms = [p.signed()]  # ∫ dx f(x)
+        elif p.kinds[p.at] in ("/", "cdot", "*", "name", "(") and not p.at_differential() and _index_ahead(p, [x]):
+            is_free = any(depends_on(end, x) for end in bounds.values())
+            if p.choose("reach", start, not is_free and (p.kinds[p.at] == "/" or terms == [ONE]), Doubt.SOME):
+                terms[-1] = p.product(terms[-1:])  # ∫ dt/t
     if x is None and len(bounds) == 2 and not p.scope.words_are_functions:
         raise p.unexpected("the integral's dx")
     if x is None or len(bounds) < 2 or x.op != op.SYMBOL:
