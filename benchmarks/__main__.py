@@ -7,7 +7,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
-PARTS = ("race", "scaling", "features", "lectures", "float_cases")
+PARTS = ("race", "scaling", "features", "lectures", "documents", "float_cases")
 PACKAGES = ("z3-solver", "cvc5", "sympy", "python-flint")
 
 

@@ -17,8 +17,9 @@ ROUNDS = 5
 Job = Callable[[], object]  # true if all went as it should
 
 
-def hats_text(count: int) -> str:
-    return " + ".join(f"relu(x - {k - 1}) - 2 relu(x - {k}) + relu(x - {k + 1})" for k in range(1, count + 1)) + " = 1"
+def hats_text(count: int, first: int = 1) -> str:
+    peaks = range(first, first + count)
+    return " + ".join(f"relu(x - {k - 1}) - 2 relu(x - {k}) + relu(x - {k + 1})" for k in peaks) + " = 1"
 
 
 def verify_text(count: int) -> Job:
@@ -26,6 +27,13 @@ def verify_text(count: int) -> Job:
 
     claim = hats_text(count)
     return lambda: verify(claim, [f"1 <= x <= {count}"])
+
+
+def verify_many(claims: int) -> Job:
+    """No two have a number in common, so whatever were kept of them would show in the peak."""
+    from symneuron import verify
+
+    return lambda: all(verify(hats_text(20, k), [f"{k} <= x <= {k + 19}"]) for k in range(1, 30 * claims, 30))
 
 
 def verify_sympy(count: int) -> Job:
@@ -80,6 +88,7 @@ def check_float(length: int) -> Job:
 CALLS = [
     (verify_text, "`verify`, text", "hats", (5, 1000)),
     (verify_sympy, "`verify`, SymPy", "hats", (5, 1000)),
+    (verify_many, "`verify`, one after another", "claims", (3000, 12000)),
     (derivation, "`Derivation`", "steps", (5, 200)),
     (check_float, "`check_float`", "inputs", (1, 16)),
     (grade, "`grade`", "answers", (10, 1000)),
@@ -115,6 +124,7 @@ def commands(folder: Path) -> dict[str, list[object]]:
     ours = {
         "--help`": ["--help"],
         "verify`, one line": ["verify", "relu(x) - relu(-x) = x"],
+        "verify`, one line that needs Z3": ["verify", "x^2 + y^2 >= x y"],
         "verify`, 1000 hats": ["verify", hats_text(1000), "--given", "1 <= x <= 1000"],
         "check`, 5 formulas": ["check", folder / "5.md"],
         "check`, 1000 formulas": ["check", folder / "1000.md"],
@@ -133,11 +143,15 @@ def main() -> None:
     print("| call, with libraries warm | size | CPU ms | peak MB |\n|---|--:|--:|--:|")
     for function, label, unit, sizes in CALLS:
         for size in sizes:
-            runs = [run("-m", "benchmarks.features", function.__name__, size) for _ in range(ROUNDS)]
+            rounds = 1 if function is verify_many else ROUNDS
+            runs = [run("-m", "benchmarks.features", function.__name__, size) for _ in range(rounds)]
             seconds, megabytes = min((float(output), peak) for _, peak, output in runs)
             print(f"| {label} | {size} {unit} | {1000 * seconds:.1f} | {megabytes:.0f} |", flush=True)
     print("\n| command, from a cold start | ms | peak MB |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
+        # An installed package has its bytecode, whatever this checkout and this shell do.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         for label, arguments in commands(Path(folder)).items():
             seconds, megabytes, _ = min(run(*arguments) for _ in range(ROUNDS))
             print(f"| {label} | {1000 * seconds:.0f} | {megabytes:.0f} |", flush=True)
