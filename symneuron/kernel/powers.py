@@ -162,7 +162,9 @@ def parity(context: Context, n: Poly) -> Poly:
     odd = [{m: UNIT} for m, c in whole.items() if int(c) % 2]
     result = ONE
     for part in [*odd, *filter(None, [poly.minus(n, whole)])]:
-        if part == ONE:
+        if context.is_integer(poly.scale(part, fmpq(1, 2))):
+            continue
+        if context.is_integer(poly.scale(poly.plus(part, 1), fmpq(1, 2))):
             result = poly.scale(result, -1)
             continue
         t = node(op.POW, number(-1), atoms.term(part))

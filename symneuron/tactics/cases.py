@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from flint import fmpq
+
 from symneuron.kernel import Goal
 from symneuron.kernel.context import Context
 from symneuron.kernel.signs import NONZERO
-from symneuron.terms import Term, op
+from symneuron.terms import Term, number, op
 from symneuron.terms.build import MINUS_ONE, ZERO, is_infinite, node
 from symneuron.terms.walk import exceeds, free_symbols, postorder
 
@@ -99,10 +101,13 @@ def in_hypotheses(goal: Goal, t: Term) -> list[Term]:
     return found
 
 
-def on_integers(context: Context, t: Term) -> list[Term]:
-    """Whether an exponent of -1 is even, and the signs of integer factors. Either would spoil an induction."""
-    parities = [u for u in postorder(t, having=op.POW, closed=op.BINDERS | op.CASES) if u.args[:1] == (MINUS_ONE,)]
-    _, m = context.atoms.factors(context.normal(t))
-    factors = [context.atoms.inside(atom) for atom, _ in m if len(m) > 1]
-    wholes = [context.term(p) for p in factors if context.is_integer(p)]
-    return [node(op.GT, u, ZERO) for u in (*parities, *wholes) if context.sign_of(u) & NONZERO == NONZERO]
+def parities(t: Term) -> list[Term]:
+    """Whether each exponent of -1 is even. Such a split would spoil an induction, so it comes after."""
+    powers = postorder(t, having=op.POW, closed=op.BINDERS | op.CASES)
+    return [node(op.GT, u, ZERO) for u in powers if u.op == op.POW and u.args[0] is MINUS_ONE]
+
+
+def around_fraction(context: Context, point: dict[Term, fmpq]) -> Term | None:
+    """A split that excludes this point, if it gives a fraction to an integer."""
+    fractions = ((n, value) for n, value in point.items() if n in context.integers and value.denominator != 1)
+    return next((node(op.LE, n, number(fmpq(value.floor()))) for n, value in fractions), None)

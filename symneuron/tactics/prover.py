@@ -27,6 +27,8 @@ LARGE = 24  # nodes; beyond this, a claim is tried unexpanded first
 _FEW_CASES = 3  # up to this many kinks, a proof by cases reads better than a decision procedure's word
 _QUICK, _THOROUGH = 30_000, 400_000  # Z3's units of work
 _PROBES = 16
+_MOST_BRANCHINGS = 5
+_POLYNOMIAL = op.NUMBER | op.SYMBOL | op.ADD | op.NEG | op.MUL | op.DIV | op.POW
 
 
 class Prover:
@@ -164,6 +166,14 @@ class Prover:
     def by_solver(self, goal: Goal, work: int = _QUICK, transcendental: bool = False) -> Step | None:
         return self.apply(partial(rules.arithmetic, goal, work, transcendental), 0)
 
+    def _by_branching(self, goal: Goal, levels: int) -> Step | None:
+        """Branch and bound: Z3 is asked about real numbers, and may answer with a point between two integers."""
+        try:
+            return rules.arithmetic(goal, _QUICK).close()
+        except rules.Doubted as doubt:
+            case = cases.around_fraction(goal.context, doubt.point) if levels else None
+        return self.attempt(partial(rules.split, goal, case), levels - 1, self._by_branching) if case else None
+
     def _moves(self, goal: Goal, gap: Term, depth: int) -> Iterator[Callable[[], Step | None]]:
         """What to try, in order, on a comparison that has no cases left."""
         mask, ordering = gap.mask, goal.claim.op != op.EQ
@@ -190,8 +200,10 @@ class Prover:
         if indexed and ordering:
             yield partial(summation.by_largest_term, self, goal, gap, depth)
         if goal.context.integers:
+            if not mask & ~_POLYNOMIAL & op.ALL:
+                yield partial(self._by_branching, goal, _MOST_BRANCHINGS)
             yield partial(summation.by_induction, self, goal, gap, depth - 1)
-            for case in cases.on_integers(goal.context, gap)[:1]:
+            for case in cases.parities(gap)[:1]:
                 yield partial(self.attempt, partial(rules.split, goal, case), depth)
         if transcendental:
             yield partial(inequalities.by_derivative, self, goal, depth)
