@@ -11,18 +11,28 @@ import mpmath
 import sympy
 
 
+class _Maximum(sympy.Function):  # type: ignore[misc]
+    """SymPy 1.13 prints its own Max for NumPy in a form that fails on arrays."""
+
+    def _numpycode(self, printer: Any) -> str:
+        return f"{printer._module_format('numpy.maximum')}({', '.join(map(printer._print, self.args))})"
+
+
 class _Activation(sympy.Function):  # type: ignore[misc]
     nargs = 1
     tex: ClassVar[str]
 
-    def stable(self) -> Any:
+    def stable(self, maximum: Any) -> Any:
         """The same value, by a formula that neither overflows nor cancels."""
         raise NotImplementedError
 
     def _code(self, printer: Any) -> str:
-        return f"({printer._print(self.stable())})"
+        return f"({printer._print(self.stable(sympy.Max))})"
 
-    _pythoncode = _numpycode = _mpmathcode = _lambdacode = _jaxcode = _torchcode = _cupycode = _ccode = _code
+    def _numpycode(self, printer: Any) -> str:
+        return f"({printer._print(self.stable(_Maximum))})"
+
+    _pythoncode = _mpmathcode = _lambdacode = _jaxcode = _torchcode = _cupycode = _ccode = _code
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         text = rf"{self.tex}\left({printer._print(self.args[0])}\right)"
@@ -51,8 +61,8 @@ class relu(_Activation):
     def fdiff(self, argindex: int = 1) -> Any:
         return sympy.Heaviside(self.args[0])
 
-    def stable(self) -> Any:
-        return sympy.Max(0, self.args[0], evaluate=False)
+    def stable(self, maximum: Any) -> Any:
+        return maximum(0, self.args[0], evaluate=False)
 
     def _eval_mpmath(self) -> Any:
         return lambda x: max(x, mpmath.mpf(0)), self.args
@@ -76,9 +86,9 @@ class sigmoid(_Activation):
     def fdiff(self, argindex: int = 1) -> Any:
         return self * (1 - self)
 
-    def stable(self) -> Any:
+    def stable(self, maximum: Any) -> Any:
         x = self.args[0]
-        return sympy.exp(sympy.Min(0, x, evaluate=False), evaluate=False) / (1 + _decay(x))
+        return sympy.exp(-maximum(0, -x, evaluate=False), evaluate=False) / (1 + _decay(x))
 
     def _eval_mpmath(self) -> Any:
         return mpmath.sigmoid, self.args
@@ -102,10 +112,10 @@ class softplus(_Activation):
     def fdiff(self, argindex: int = 1) -> Any:
         return sigmoid(self.args[0])
 
-    def stable(self) -> Any:
+    def stable(self, maximum: Any) -> Any:
         from sympy.codegen.cfunctions import log1p
 
-        return sympy.Max(0, self.args[0], evaluate=False) + log1p(_decay(self.args[0]), evaluate=False)
+        return maximum(0, self.args[0], evaluate=False) + log1p(_decay(self.args[0]), evaluate=False)
 
     def _eval_mpmath(self) -> Any:
         return lambda x: max(x, 0) + mpmath.log1p(mpmath.exp(-abs(x))), self.args
