@@ -249,6 +249,8 @@ def _is_named(word: str, texts: Sequence[Tokens], scope: Scope) -> bool:
         other for other in others if len(other) <= 4 and other not in (word, f"d{word}") and other.isalpha()
     )
     is_apart = any(letter in apart or letter in scope.variables or letter in scope.arrays for letter in word)
+    if is_apart and word.islower() and not looks_like_word(word):  # xy = 1 is a constraint
+        return False
     return looks_like_word(word) or scope.choose("word", word, not is_apart, Doubt.SOME)
 
 

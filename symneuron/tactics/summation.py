@@ -15,7 +15,7 @@ from symneuron.kernel.logic import negation
 from symneuron.kernel.polynomial import Poly
 from symneuron.kernel.signs import NEGATIVE, POSITIVE
 from symneuron.kernel.sums import Range
-from symneuron.tactics.cases import residual
+from symneuron.tactics.cases import residual, splits
 from symneuron.terms import Term, build, number, op
 from symneuron.terms.build import ZERO, is_infinite, node, symbol
 from symneuron.terms.walk import depends_on, free_symbols, fresh, postorder, rewrite, substitute
@@ -193,6 +193,9 @@ def by_largest_term(prover: Prover, goal: Goal, gap: Term, depth: int) -> Step |
 def _with_bound(prover: Prover, statement: Term, goal: Goal, depth: int) -> Step | None:
     if goal.claim is statement:
         return _through_sums(prover, goal, 0)
+    coincidences = [case for case in splits(goal.context, residual(goal.then(statement))) if case.op == op.EQ]
+    if coincidences and not goal.context.absurd:
+        return prover.apply(partial(rules.split, goal, coincidences[0]), depth, partial(_with_bound, prover, statement))
     return prover.prove(goal, 0) or by_largest_term(prover, goal, residual(goal), depth)
 
 
