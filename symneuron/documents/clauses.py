@@ -58,6 +58,7 @@ _LOOSE_WORDS = re.compile(
 _NAME = re.compile(r"[^-+*/()\[\]|]{1,40}")
 _LIST_MEMBER = re.compile(r"[-+]?\s*[\d.]+|\\[lc]?dots[bc]?|\.\.\.|…")
 _REMARK = re.compile(r"\A[^{}]*(?:[=<>]|\\(?:[lg]eq?|neq?|in|because)\b)|\A.\s*\\text\w*\s*\{[^{}]* ")
+_AFTER_FULL_STOP = re.compile(r"(?:\s|\\[,;: !]|[~&])*(?:\Z|\\\\|\\q?quad|\\text|\\end|\(\d)")
 _NUMBERING = re.compile(r"\(\s*(?:[\d.]+[a-z]?|[ivx]+|\\?\*+|\\star|\\dagger)\s*\)")
 
 
@@ -111,7 +112,7 @@ class _Splitter:
                 self._gap = self._gap or "space"
             elif token.isspace() or token in _SMALL_SPACES or token == "&":
                 self._side.append(" ")
-            elif token == "." and not self._text[offset + 1 : offset + 2].isdigit():
+            elif token == "." and _AFTER_FULL_STOP.match(self._text, offset + 1):
                 self._words(". ")
             elif token[0] == "\0":
                 self._words(token[1:])

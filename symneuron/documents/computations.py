@@ -41,13 +41,17 @@ def judge_computation(link: Link, facts: Sequence[Fact]) -> Finding:
     verdict = verify(link.claim, statements(facts), REFUTATION_SECONDS)
     if verdict.status is not Status.REFUTED:
         return link.unknown(verdict.reason, facts)
-    return link.refuted(_comparison(link, facts), facts, verdict.hints, verdict.counterexample)
+    # Some change to a long calculation gives any result.
+    hints = [hint for hint in verdict.hints if not hint.endswith("on the left")]
+    return link.refuted(_comparison(link, facts), facts, hints, verdict.counterexample)
 
 
 def _comparison(link: Link, facts: Sequence[Fact]) -> str:
     sides = [rounding.entries(side, statements(facts)) for side in link.claim.args]
-    left, right = (", ".join(map(rounding.spelt, side)) for side in sides)
-    return f"the left side is {left} and the right side is {right}"
+    position, pair = max(enumerate(zip(*sides, strict=True), 1), key=lambda entry: abs(entry[1][0] - entry[1][1]))
+    left, right = map(rounding.spelt, pair)
+    where = f"in entry {position}, counted by rows, " if len(sides[0]) > 1 else ""
+    return f"{where}the left side is {left} and the right side is {right}"
 
 
 def _agreement(link: Link, reading: Reading) -> Finding | None:
@@ -130,6 +134,8 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         return "a point or a comma in it may separate thousands"
     if words := around.says("floating", *around.nearby(2, 1)):
         return f"it may be meant in floating point (“{words}”)"
+    if any(t.data == "angle" for t in nodes(link.claim, op.DOT)) and not link.claim.mask & (op.MATRIX | op.SYMBOL):
+        return "its angle brackets may hold vectors"
     if _SHAPES.search(text):
         return "its numbers may be the shapes of arrays"
     if link.in_chain and _goes_on_from(link):

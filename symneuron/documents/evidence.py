@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.link import Link
-from symneuron.documents.quantities import keys, letter, subscript_letters
+from symneuron.documents.quantities import is_name, keys, letter, subscript_letters
 from symneuron.documents.trials import Trial
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO
@@ -40,6 +40,10 @@ def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | N
     has_work = link.in_chain or link.differentiates or any(defined) or link.is_universal or claim.mask & _NAMED
     if not has_work and not all(side.args for side in claim.args):
         return None
+    if not (link.in_chain or link.differentiates or link.is_universal) and _introduces(
+        link, defined[0], bool(vanishing)
+    ):
+        return None
     if (strays or vanishing) and claim.op != op.EQ:
         return None
     # A new name on the right is most likely being introduced, or has been in words.
@@ -50,6 +54,15 @@ def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | N
     is_step = link.in_chain or link.is_universal or defined[0] or bool(claim.mask & op.RANGED)
     works_out = link.differentiates or (left == right and is_step)
     return Evidence(works_out, balanced, own, tuple(map(letter, sorted(vanishing))))
+
+
+def _introduces(link: Link, is_defined: bool, has_own_variables: bool) -> bool:
+    """Whether a side may be a name after all: [e_i]_j, the W^n of an agent n, or the u of tan(x) = u."""
+    left = link.left
+    is_named = left.op == op.INDEX or (left.op == op.POW and is_name(left.args[0]) and left.args[0].op != op.APPLY)
+    return (is_named and not is_defined and not left.mask & op.CALL) or (
+        link.right.op == op.SYMBOL and has_own_variables
+    )
 
 
 def _against_a_number(link: Link, varies: bool, is_defined: bool) -> Evidence | None:

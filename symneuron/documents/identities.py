@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from symneuron.documents.context import Fact
+from symneuron.documents.context import Fact, Kind
 from symneuron.documents.evidence import evidence_of
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import REFUTATION_SECONDS, Link, brief_verdict, shown, statements
@@ -75,7 +75,8 @@ def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
 def _judge_bound(link: Link, facts: Sequence[Fact]) -> Finding:
     """An inequality is a condition, unless it is claimed everywhere or can hold nowhere."""
     reverse = node(_REVERSED[link.claim.op], link.left, link.right)
-    if link.is_universal or brief_verdict(reverse, statements(facts)):
+    stands_alone = link.in_chain or not any(fact.kind is Kind.DEFINITION for fact in facts)
+    if link.is_universal or (stands_alone and brief_verdict(reverse, statements(facts))):
         return _refute(link, facts, None)
     return link.open_equation()
 

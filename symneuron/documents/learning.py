@@ -9,6 +9,7 @@ from symneuron.documents.rounding import is_numeral
 from symneuron.documents.source import Place
 from symneuron.documents.surroundings import Surroundings
 from symneuron.meaning.givens import conjuncts
+from symneuron.meaning.names import FILLED
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
 
@@ -99,7 +100,7 @@ def _bodies(read: Chain, start: int) -> tuple[list[Term], list[Term]]:
         is_exact &= relation in _EQUALS
         if side is None or side.mask & op.FOREIGN:
             continue
-        if not side.mask & op.SYMBOL:
+        if not side.mask & op.SYMBOL or side in FILLED:
             numbers.append(side)
         elif is_exact:
             formulas.append(side)

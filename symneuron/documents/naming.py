@@ -42,7 +42,7 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
     parts = [read.statement] if read.statement else read.sides
     clause.unread = any(t is None or t.mask & op.FOREIGN for t in parts) or bool({"→", "~"} & set(clause.relations))
     for power in (u for side in read.sides if side for u in nodes(side, op.POW)):
-        if power.args[1] in (ZERO, ONE) and is_name(power.args[0]):
+        if power.args[1] in (ZERO, ONE) and (is_name(power.args[0]) or power.args[0] is PI):
             context.suspects[power.args[0]] = context.sentence
     return read
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symneuron.documents import special_cases
-from symneuron.documents.context import Fact, Kind, equation
+from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
 from symneuron.documents.quantities import COUNTERS, is_quantity, keys, letter, nodes, subscript_letters
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, op
-from symneuron.terms.build import all_of, symbol
+from symneuron.terms.build import ZERO, all_of, symbol
 from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
@@ -127,6 +127,9 @@ class Case:
             return "its letters may be vectors in space"
         if any(map(is_quantity, self.evidence.vanishing)):
             return "it may use the value of a probability"
+        factors = [factor for product in nodes(link.right, op.MUL | op.DOT) for factor in product.args]
+        if self.evidence.vanishing and (ZERO in factors or symbol("\\mathbf{0}") in factors):
+            return "a part of it seems to be known to be zero"
         deltas = [t for t in nodes(claim, op.INDEX) if t.args[0] is symbol("\\delta") and len(t.args) == 3]
         has_odd_delta = any(s.data not in COUNTERS for t in deltas for s in t.args[1:])
         if has_odd_delta and not link.around.says("kronecker", link.around.topic):
@@ -140,7 +143,9 @@ class Case:
             return "its superscript T may be a transpose"
         if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
             return "a repeated index may stand for a sum"
-        if (derived := self._derived()) and len(self.definitions) > _MOST_DEFINITIONS:
+        letters = {letter(name) for name in link.context.variables(claim)}
+        means = [name for name in self._derived() if name.startswith("\\bar{") and letter(name)[5:-1] in letters]
+        if derived := means or (self._derived() if len(self.definitions) > _MOST_DEFINITIONS else []):
             return f"it may rest on what {shown(symbol(letter(derived[0])))} stands for"
         if claim.mask & op.BINDERS and any(map(is_quantity, keys(all_of(statements(self.definitions))))):
             return "it is not clear what a probability in it varies with"
@@ -176,6 +181,9 @@ class Case:
         cues = [
             c for c in special_cases.CUES if around.says(c, *(near if c in ("special", "uniform") else [around.topic]))
         ]
+        shaped = [fact.statement.args[0] for fact in self.facts if is_shape(fact.statement)]
+        if any(is_capital(s) and s not in shaped for s in self.trial.problem.shapes):  # nothing is said of a matrix
+            cues.append("symmetric")
         valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
         return self._special_case(cues, self.evidence.vanishing if valued else ())
 

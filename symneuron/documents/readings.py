@@ -89,6 +89,8 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
         yield _rewritten(claim, facts, _in_degrees, "with angles in degrees")
     if own := [fact for fact in facts if head(fact.statement.args[0]) is _SIGMA and fact.kind is Kind.DEFINITION]:
         yield _rewritten(claim, [f for f in facts if f not in own], _as_sigmoid, "if σ is the sigmoid")
+    if any(_is_signed_power(t) for product in nodes(claim, op.MUL | op.DOT) for t in product.args[1:]):
+        yield _rewritten(claim, facts, _with_sign_in_base, "with a minus sign inside a power")
     if any(_is_mixed_number(t) for t in nodes(claim, op.MUL)):
         yield _rewritten(
             claim, facts, lambda t: t.args[0] + t.args[1] if _is_mixed_number(t) else t, "with mixed numbers"
@@ -115,7 +117,9 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
 
 
 def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
-    """Two vectors side by side may be meant as a scalar product, or entry by entry."""
+    """Rows may be taken for columns, and two vectors side by side for their scalar or their entrywise product."""
+    if not link.around.says("same_shape", link.around.topic):
+        yield Reading(node(op.EQ, node(op.TRANSPOSE, link.left), link.right), facts, "with a row taken for a column")
     for product in nodes(link.claim, op.MUL | op.DOT)[:_MOST_PRODUCTS]:
         for k in range(1, len(product.args)):
             parts = mul(product.args[:k]), mul(product.args[k:])
@@ -146,6 +150,15 @@ def _in_base(base: int) -> Callable[[Term], Term]:
 def _as_sigmoid(t: Term) -> Term:
     is_sigma = t.op == op.APPLY and t.args[0] is _SIGMA and len(t.args) == 2 and not t.data
     return node(op.SIGMOID, t.args[1]) if is_sigma else t
+
+
+def _is_signed_power(t: Term) -> bool:
+    return t.op == op.NEG and not t.mask & op.SYMBOL and bool(t.mask & op.POW)
+
+
+def _with_sign_in_base(t: Term) -> Term:
+    """6 × -0.4² for 6 × (-0.4)²."""
+    return (-t.args[0].args[0]) ** t.args[0].args[1] if _is_signed_power(t) and t.args[0].op == op.POW else t
 
 
 def _in_degrees(t: Term) -> Term:

@@ -20,6 +20,7 @@ _MOST_ENTRIES = 400
 _MOST_LOOSE = 30
 _NOISE = Fraction(1, 10**25)
 _ROUGH = Fraction(3, 100)  # what ≈ allows besides the last digit; a tenth of it, from three digits on
+_UNPRINTED = Fraction(1, 10_000)  # two expressions this close are not one slip apart
 _FLOAT = Fraction(1, 10**15)  # digits past these come from floating point
 
 
@@ -76,7 +77,7 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
     """How far each entry of a printed result may lie from the exact one, through rounding or truncation."""
     cells = _cells(printed)
     if not is_numeral(printed) or len(cells) != len(values):
-        return [Fraction(0)] * len(values)
+        return [abs(value) * _UNPRINTED for value in values]
     slack = []
     for cell, value, true in zip(cells, values, exact, strict=True):
         unit = Fraction(str(last_digit(cell)))
