@@ -5,7 +5,7 @@ import sympy
 
 from benchmarks.families import FAMILIES
 from symneuron import verify
-from symneuron.constructions import equal
+from symneuron.constructions import dense_network, derivative, difference, equal, product, reals, weighted_sum
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -30,3 +30,14 @@ def test_a_numbered_symbol_keeps_its_name():
 
 def test_hypotheses_that_no_point_meets_prove_nothing():
     assert verify("|x| + |x - 1| + |x - 2| + |x - 3| = 0", ["x > 0", "x < 0"]).status == "unknown"
+
+
+def test_a_derivative_in_forward_mode():
+    layers = dense_network(reals("x", 3), [3] * 12)
+    slopes = [1, 0, 0]
+    for layer in layers:
+        units = zip(layer.weights, layer.outputs, strict=True)
+        slopes = [product(a, difference(1, a), weighted_sum(row, slopes)) for row, a in units]
+    by_input = derivative(layers[-1].outputs[0], layers[0].inputs[0])
+    assert verify(equal(by_input, slopes[0]), timeout=60)
+    assert verify(equal(by_input, slopes[1]), timeout=60).status == "refuted"

@@ -92,6 +92,14 @@ def _by_bounds(prover: Prover, goal: Goal) -> Step | None:
     return prover.apply(partial(rules.decide, goal, "bounds"), 0) if is_network else None
 
 
+def _by_forward_mode(prover: Prover, goal: Goal) -> Step | None:
+    """A derivative written from the input onwards matches backpropagation only once both are expanded."""
+    claim = goal.claim
+    if claim.op != op.EQ or not claim.mask & op.DERIVATIVE or not exceeds(claim, 2 * LARGE):
+        return None
+    return prover.apply(partial(rules.differentiate, goal, forwards=True), 1, prover.unexpanded)
+
+
 class _Contest:
     def __init__(self, goal: Goal, problem: Problem) -> None:
         self.goal, self.problem = goal, replace(problem, claim=goal.claim, hypotheses=goal.hypotheses)
@@ -110,6 +118,8 @@ class _Contest:
         search = self.search
         self._follow(prover)
         search.probe(_FIRST_PROBES)  # they refute most false claims, for less than it costs to expand them
+        if search.counterexample is None and (step := _by_forward_mode(prover, goal)):
+            return self._proved(step, provisos(goal))
         for round_, (depth, fuel) in enumerate(_EFFORTS[:patience]):
             if search.counterexample is not None:
                 break
