@@ -34,9 +34,11 @@ _MOST_BOUNDARIES = 6
 _TESTS = op.COMPARISONS | op.DELTA
 
 
-def without_derivatives(t: Term) -> Term:
+def without_derivatives(t: Term, forwards: bool = False) -> Term:
+    """`forwards` gives the shape of forward-mode differentiation, even where backpropagation would do."""
+
     def formula(d: Term) -> Term:
-        return _from_side(d, ONE, slope) if d.op == op.DERIVATIVE else d
+        return _from_side(d, ONE, partial(slope, forwards=forwards)) if d.op == op.DERIVATIVE else d
 
     # A formula is defined at more points than its derivative, which DEFINED and LIMIT would notice.
     return t if t.mask & (op.DEFINED | op.LIMIT) else rewrite(t, formula, having=op.DERIVATIVE)
@@ -152,10 +154,10 @@ def _on_side(f: Term, boundary: tuple[Term, ...], sign: int) -> Term:
     return done.get(f, f)
 
 
-def slope(f: Term, x: Term, side: Term = ONE) -> Term:
+def slope(f: Term, x: Term, side: Term = ONE, forwards: bool = False) -> Term:
     """The derivative of f from one side (1 or -1), where `_regular` holds. Its size is linear in that of f."""
     nodes = postorder(f, having=x.mask & ~op.ALL, closed=op.BINDERS | op.STATEMENTS)
-    if not any(t.op & (op.BINDERS | op.KINKS | op.CASES) for t in nodes):
+    if not forwards and not any(t.op & (op.BINDERS | op.KINKS | op.CASES) for t in nodes):
         return _backwards(nodes, f, x)
     slopes = {x: ONE}
     for t in nodes:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symneuron.kernel import derivative, lattice, propagation, signs, solver, sweep
+from symneuron.kernel import derivative, lattice, parameters, propagation, signs, solver, sweep
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context, range_of
 from symneuron.kernel.defined import conditions
@@ -99,7 +99,8 @@ def evident(goal: Goal) -> Reduction:
 
 def regroup(goal: Goal) -> Reduction:
     equations = [h for h in goal.hypotheses if h.op == op.EQ and not h.mask & (op.LIMIT | op.INFINITY)]
-    require(goal.claim.op == op.EQ and same(*sides(goal), equations[:4]), "the sides differ as they are grouped")
+    require(goal.claim.op == op.EQ, "the claim is no equation")
+    require(same(*sides(goal), equations[:4], lambda: goal.context), "the sides differ as they are grouped")
     return _reduces("regroup", goal, [], "by regrouping the terms and factors")
 
 
@@ -108,6 +109,7 @@ PROCEDURES: Mapping[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term
         "sweep": (sweep.decide, "it holds on each piece between the breakpoints"),
         "bounds": (propagation.decide, "by bounds carried through from the inputs"),
         "lattice": (lattice.decide, "by the laws of max and min"),
+        "parameters": (parameters.decide, "each coefficient agrees on each piece between the breakpoints"),
     }
 )
 
@@ -312,7 +314,7 @@ def subtract_equations(goal: Goal, multiples: Sequence[Multiple]) -> Reduction:
 # Definitions.
 
 
-def differentiate(goal: Goal) -> Reduction:
+def differentiate(goal: Goal, forwards: bool = False) -> Reduction:
     """Replace each derivative by its formula. That it exists becomes: its two one-sided values agree."""
 
     def rewritten(h: Term) -> Term:
@@ -324,7 +326,7 @@ def differentiate(goal: Goal) -> Reduction:
             return make(op.FORALL, (rewritten(h.args[0]), *h.args[1:]))
         return derivative.without_derivatives(h)
 
-    claim = derivative.without_derivatives(goal.claim)
+    claim = derivative.without_derivatives(goal.claim, forwards)
     facts = [rewritten(h) for h in goal.hypotheses if h.mask & op.DERIVATIVE]
     return _reduces("differentiate", goal, [goal.then(claim, *facts)], "by the rules of differentiation")
 

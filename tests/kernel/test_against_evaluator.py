@@ -13,11 +13,11 @@ from symneuron.kernel.defined import conditions
 from symneuron.kernel.limits import limit
 from symneuron.kernel.regroup import same
 from symneuron.terms import number, op
-from symneuron.terms.build import INFINITY, MINUS_INFINITY, is_infinite, node
+from symneuron.terms.build import INFINITY, MINUS_INFINITY, PI, is_infinite, node
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import substitute
 from tests.kernel.oracle import UNDECIDED, UNDEFINED, Draw, agree, fails, is_number, value
-from tests.refute.core import a, absolute, d, eq, le, m, n, term, x, y
+from tests.refute.core import a, absolute, b, d, eq, le, log, m, n, sin, term, x, y
 
 ROUNDS = int(os.environ.get("SYMNEURON_ROUNDS", "1"))  # more, for a longer search
 KINDS = {
@@ -111,7 +111,9 @@ def test_a_procedure_proves_only_what_is_defined_and_true(kinds):
         hypotheses = draw.choice([[], box, box, [*box, draw.known(True, 1)]])
         u, v = draw.term(draw.choice([1, 2, 4])), draw.term(2)
         distance = absolute(u - substitute(u, {x: y}))
-        claim = draw.choice([draw.close_call(u), le(u, v), le(distance, draw.constant() * absolute(x - y))])
+        claim = draw.choice(
+            [draw.close_call(u), le(u, v), eq(b * u, b * v), le(distance, draw.constant() * absolute(x - y))]
+        )
         for name, (method, _) in rules.PROCEDURES.items():
             if method(claim, hypotheses) is True:
                 assert value(claim, draw.point) in (True, UNDECIDED), (name, claim, hypotheses)
@@ -147,7 +149,7 @@ def test_derivatives_are_right_wherever_they_exist(kind):
         v = value(slope, draw.point)
         with suppress(Unsupported):
             if is_number(v):
-                assert agree(value(derivative.without_derivatives(slope), draw.point), v), slope
+                assert agree(value(derivative.without_derivatives(slope, draw.random() < 0.3), draw.point), v), slope
                 assert all(value(law, draw.point) in (True, UNDECIDED) for law in derivative.agreement(slope)), slope
                 checked += 1
         for with_kinks in (False, True) if v is UNDEFINED else ():
@@ -190,6 +192,10 @@ def test_a_ball_holds_the_value(kind):
             ball = enclosure.ball(t, {s: arb(draw.point.read(s)) + arb(0, radius) for s in (x, y, a, n, m)})
         v = value(t, draw.point)
         assert not is_number(v) or not ball.is_finite() or agree(ball, v), t
+
+
+def test_a_ball_that_may_be_zero_has_no_strict_sign():
+    assert [enclosure.strict_sign(t) for t in (log(1), sin(PI), PI - 3, 3 - PI)] == [0, 0, 1, -1]
 
 
 def test_regrouping_keeps_the_value():

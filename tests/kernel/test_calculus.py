@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from symneuron.kernel import Goal, calculus
+from symneuron.kernel.derivative import smooth_at
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, INFINITY, ONE, PI, TRUE, ZERO, is_infinite, node
 from symneuron.terms.walk import substitute
@@ -147,6 +148,7 @@ def has_value(open_term, expected, advice=None):
         (limit(power("-1/2", x), x, INFINITY), 0),
         (limit(total(i * x + 1, i, 1, 3) / x, x, INFINITY), 6),
         (-limit(-x, x, INFINITY), INFINITY),
+        (2 * limit(sin(x) / x, x, 0) + 1, 3),
         (limit(total(i / x**2, i, 1, x), x, INFINITY), HALF),
         (limit(total(HALF**i, i, 0, x), x, INFINITY), 2),
     ],
@@ -230,6 +232,12 @@ def test_a_claim_about_a_limit_that_does_not_exist_is_false(claim):
 )
 def test_a_limit_that_is_in_doubt_is_left_alone(claim):
     assert refused(closed, claim, None, [integer(n)])
+
+
+def test_a_power_of_zero_is_one_only_for_the_exponent_zero():
+    claim = eq(limit((x - x) ** a, x, INFINITY), y)
+    assert closed(claim, given=[le(a, 0), ge(a, 0)]) is eq(1, y)
+    assert closed(claim, given=[gt(a, 0)]) is eq(0, y)
 
 
 def test_only_a_function_that_is_differentiated_is_smooth():
@@ -334,6 +342,7 @@ def test_mean_value():
 
 
 def test_mean_value_needs_a_slope_all_the_way():
+    assert [value(c, point(t=0)) for e in ("1/2", "3/2") for c in smooth_at(power(t, e), t, True)] == [False, True]
     assert leaves_a_false_subgoal(mean_value(ge(-1 / x, 0), [gt(x, 0)], -1 / t, -1), t=0)
     assert leaves_a_false_subgoal(mean_value(ge(sqrt(x**2), 0), [gt(x, 0)], sqrt(t**2) + 0 * t, -1), t=0)
 

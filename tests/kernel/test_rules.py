@@ -96,6 +96,8 @@ def test_regroup():
     assert proved(rules.regroup(Goal(eq(x * (y + 1), (1 + y) * x))))
     assert refused(rules.regroup, Goal(eq(x * (y + 1), (1 - y) * x)))
     assert refused(rules.regroup, Goal(lt(x, x)))
+    assert proved(rules.regroup(Goal(eq(relu(a * x), a * relu(x)), [ge(a, 0)])))
+    assert refused(rules.regroup, Goal(eq(relu(a * x), a * relu(x)), [ne(a, 0)]))
     assert proved(rules.regroup(Goal(eq(a * x, a * y), [eq(x, y)])))
     assert refused(rules.regroup, Goal(eq(x, y), [eq(a * x, a * y)]))
     assert refused(rules.regroup, Goal(eq(x, y), [le(x, y)]))
@@ -105,8 +107,12 @@ def test_regroup():
 
 @pytest.mark.parametrize("procedure", rules.PROCEDURES)
 def test_decide(procedure):
-    assert proved(rules.decide(Goal(le(minimum(x, 1), maximum(x, 1)), [ge(x, 0), le(x, 2)]), procedure))
-    assert refused(rules.decide, Goal(le(maximum(x, 1), minimum(x, 1)), [ge(x, 0), le(x, 2)]), procedure)
+    truth, twin = le(minimum(x, 1), maximum(x, 1)), le(maximum(x, 1), minimum(x, 1))
+    if procedure == "parameters":
+        truth, twin = (eq(a * relu(x - k) + b, a * x + b) for k in (0, 1))
+    given = [ge(x, 0), le(x, 2)]
+    assert proved(rules.decide(Goal(truth, given), procedure))
+    assert refused(rules.decide, Goal(twin, given), procedure)
     assert refused(rules.decide, Goal(le(exp(x), x)), procedure)
 
 
@@ -324,7 +330,7 @@ def test_witness():
     assert leaves_a_false_subgoal(rules.witness(Goal(ge(n, 2), [integer(n), nonzero]), nonzero))
     assert leaves_a_false_subgoal(rules.witness(Goal(ge(j, 1), [integer(n), nonzero]), nonzero), j=0)
     assert refused(rules.witness, Goal(ge(n, 1), [integer(n)]), nonzero)
-    for other in (nonzero.args[0], node(op.NOT, integer(x)), node(op.NOT, forall(eq(WAVERING, y), y))):
+    for other in (both(nonzero.args[0], TRUE), node(op.NOT, integer(x)), node(op.NOT, forall(eq(WAVERING, y), y))):
         assert refused(rules.witness, Goal(FALSE, [other]), other)
 
 
