@@ -6,11 +6,15 @@ import sys
 
 import pytest
 import sympy
+from flint import fmpq
 
 from symneuron import Derivation, relu, sigmoid, verify
 from symneuron.errors import OutOfTime, TooLarge
+from symneuron.kernel import polynomial as poly
+from symneuron.refute import Evaluator
 from symneuron.terms import term
-from symneuron.terms.build import symbol
+from symneuron.terms.build import add, symbol
+from symneuron.terms.clock import time_limit
 
 SCRIPT = """
 import json, resource, sys
@@ -42,7 +46,7 @@ MONSTERS = {
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 def test_monsters_under_a_memory_cap():
     done = subprocess.run(
-        [sys.executable, "-c", SCRIPT], input=json.dumps(list(MONSTERS)), text=True, capture_output=True
+        [sys.executable, "-c", SCRIPT], input=json.dumps(list(MONSTERS)), encoding="utf-8", capture_output=True
     )
     assert done.returncode == 0, done.stderr
     for answer, (claim, allowed) in zip(done.stdout.split(), MONSTERS.items(), strict=True):
@@ -81,6 +85,19 @@ def test_terms_that_nobody_holds_are_forgotten(monkeypatch):
 def test_sympy_is_handed_no_huge_power(line):
     with pytest.raises(TooLarge, match="million bits"):
         Derivation(line).simplify(by="expand")
+
+
+def test_long_fractions_are_not_summed():
+    fractions = [poly.constant(1 / (fmpq(3) ** 500_000 + k)) for k in range(4)]
+    with pytest.raises(poly.Overgrown):
+        poly.total(fractions)
+
+
+def test_a_long_evaluation_looks_at_the_clock():
+    x = symbol("x")
+    evaluator = Evaluator(add(x * k for k in range(1000)))
+    with time_limit(-1), pytest.raises(OutOfTime):
+        evaluator({x: 1})
 
 
 def test_sympy_is_stopped_in_a_loop_that_calls_nothing():

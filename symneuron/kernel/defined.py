@@ -1,6 +1,7 @@
 """Where a term is defined."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 from flint import fmpq
 
@@ -33,7 +34,7 @@ def _arithmetic(t: Term, parts: list[fmpq | None]) -> fmpq | None:
         case op.NEG:
             return -values[0]
         case op.ADD:
-            return sum(values, fmpq(0))
+            return reduce(lambda total, value: checked(total) + value, values, fmpq(0))
         case op.MUL:
             product = fmpq(1)
             for value in values:

@@ -43,7 +43,7 @@ def total(polys: Iterable[Poly]) -> Poly:
             result.update(p)
             continue
         for m, c in p.items():
-            if m not in result or (c := c + result[m]):
+            if m not in result or (c := c + checked(result[m])):
                 result[m] = c
             else:
                 del result[m]
@@ -85,8 +85,8 @@ def bits(c: fmpq) -> int:
 
 
 def checked(c: fmpq) -> fmpq:
-    """FLINT cannot be interrupted, so a number is measured before it is multiplied."""
-    if bits(c) > MOST_BITS:
+    """FLINT cannot be interrupted, so a number is measured before it is added to or multiplied."""
+    if c.height_bits() > MOST_BITS:
         raise Overgrown
     return c
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from flint import fmpq
@@ -45,6 +45,8 @@ _FOLDS: dict[int, Callable[..., Any]] = {
     op.FORALL: conjunction,
 }
 
+_STRIDE = 128  # instructions between looks at the clock; at the top precision, one may take a millisecond
+
 Values = dict[Term, Any]  # a Value, a Truth, or the NoValue that computing it raised
 
 
@@ -63,6 +65,12 @@ def worst(values: Iterable[Any]) -> NoValue | None:
         if found is None and isinstance(value, NoValue):
             found = value
     return found
+
+
+def _polling(instructions: list[Instruction]) -> Iterator[Instruction]:
+    for start in range(0, len(instructions), _STRIDE):
+        check_time()
+        yield from instructions[start : start + _STRIDE]
 
 
 def _token(value: Any) -> Hashable:
@@ -112,7 +120,7 @@ class Machine:
         return values
 
     def _run(self, instructions: list[Instruction], values: Values) -> None:
-        for t, function, args in instructions:
+        for t, function, args in instructions if len(instructions) <= _STRIDE else _polling(instructions):
             try:
                 if function is None:
                     values[t] = self._special(t, [values[arg] for arg in args])
