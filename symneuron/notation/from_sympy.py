@@ -24,6 +24,7 @@ from symneuron.notation.sympy_symbols import assumed, numbered, term_for
 from symneuron.notation.tokens import too_deep
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import FALSE, INFINITY, MINUS_ONE, ONE, PI, TRUE, ZERO, E, call, is_infinite, node, symbol
+from symneuron.terms.clock import check_time
 from symneuron.terms.walk import depends_on, free_symbols, fresh, rewrite, substitute
 
 Builder = Callable[["Importer", Any, Any], Any]  # from the object and its converted arguments
@@ -97,6 +98,8 @@ class Importer:
                 else:
                     t = make(how, tuple(args))
                 done[id(parent)] = t
+                if not len(done) % 251:  # a prime, so that no regular pattern of leaves steps over it
+                    check_time()
                 parent, how, rest, args = stack.pop()
                 args.append(t)
 
