@@ -35,7 +35,7 @@ def page(title: str, blocks: Sequence[Block], words: Words) -> str:
 
 class _Writer:
     def __init__(self, words: Words, level: int) -> None:
-        self.words, self.level, self.converter = words, level, LatexToMathML()
+        self.words, self.level, self.converter = words, level, LatexToMathML(fancy_error=False)
 
     def math(self, tex: str, large: bool = False) -> str:
         try:

@@ -167,7 +167,7 @@ class Importer:
         return i
 
     def entry(self, e: Any, args: list[Term]) -> Term:
-        self.assume_everywhere(op.INDEX, args[0], len(args) - 1, e.base._assumptions)
+        self.assume_everywhere(op.INDEX, args[0], len(args) - 1, e.base.assumptions0)
         return make(op.INDEX, tuple(args))
 
     def application(self, e: Any, args: list[Term]) -> Term:
@@ -219,8 +219,8 @@ class Importer:
         return body
 
     def limit(self, e: Any, _: None) -> Term:
-        body, x, point = [self.convert(arg) for arg in e._args[:3]]
-        side = 0 if is_infinite(point) else {"+": 1, "-": -1, "+-": 0}[e._args[3].name]
+        body, x, point = [self.convert(arg) for arg in e.args[:3]]
+        side = 0 if is_infinite(point) else {"+": 1, "-": -1, "+-": 0}[e.args[3].name]
         return self.binding(op.LIMIT, body, x, point, data=side)
 
     def derivative(self, e: Any, args: list[Any]) -> Term:
