@@ -8,15 +8,16 @@ from symneuron.documents import rounding
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import REFUTATION_SECONDS, Link, statements
-from symneuron.documents.quantities import key, nodes
+from symneuron.documents.quantities import head, key, nodes
 from symneuron.documents.readings import Reading, conceivable_readings, stated_readings
+from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, SymneuronError
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO, node
+from symneuron.terms.walk import substitute
 from symneuron.verdict import Status
 from symneuron.verifier import verify
 
-_FRESH_FOR = 10  # sentences, after which the values of an example may have been changed in words
 _SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
 _SHAPES = re.compile(r"[(\[]\s*\d+\s*\\times\s*\d+\s*[)\]]\s*(?:\\cdot|\\times)?\s*[(\[]\s*\d+\s*\\times")
 _GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
@@ -144,20 +145,41 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         fact.doubtful or fact.section != around.sentence.section for fact in facts if fact.kind is not Kind.CONDITION
     ):
         return "a definition that it needs may no longer be in force"
+    if _is_outside_its_domain(link, facts):
+        return "it applies a function outside the range of its definition"
+    pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
+    if not link.in_chain and not all(map(link.context.is_local, pieces)):
+        return "it may speak of another function"
     if facts and around.says("afresh", around.lead):
         return "it may speak of other values"
+    if (
+        facts
+        and not link.in_chain
+        and (words := around.says("condition", around.lead) or around.says("supposing", around.lead))
+    ):
+        return f"it may be supposed, and not worked out (“{words}”)"
     if link.differentiates and (words := around.says("approximation", *around.nearby(1, 0))):
         return f"it may be an approximation (“{words}”)"
     values = [fact for fact in facts if fact.kind is Kind.VALUE]
     mentioned = {other.sides[0] for other in around.others() if not other.relations}
     if values and (
-        any(around.number - f.sentence > _FRESH_FOR or key(f.statement.args[0]) in mentioned for f in values)
+        any(key(f.statement.args[0]) in mentioned for f in values)
         or (link.left, *statements(values)) in link.context.evaluated
         or re.search(r"\d", around.lead)
         or around.says("universal", around.lead)
     ):
         return "it may speak of other values"
     return ""
+
+
+def _is_outside_its_domain(link: Link, facts: Sequence[Fact]) -> bool:
+    functions = {head(name): name for name in (fact.statement.args[0] for fact in facts) if name.op == op.APPLY}
+    conditions = statements([fact for fact in facts if fact.kind is Kind.CONDITION])
+    for use in nodes(link.claim, op.APPLY):
+        arguments = dict(zip(functions.get(head(use), use).args[1:], use.args[1:], strict=False))
+        if any(truth_of(substitute(condition, arguments), ()) is Truth.NOWHERE for condition in conditions):
+            return True
+    return False
 
 
 def _goes_on_from(link: Link) -> bool:

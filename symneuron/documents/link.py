@@ -8,9 +8,9 @@ from typing import Any
 
 from symneuron.documents.chains import OPERATORS, written
 from symneuron.documents.clauses import Clause
-from symneuron.documents.context import Context, Fact
+from symneuron.documents.context import Context, Fact, Kind
 from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
-from symneuron.documents.quantities import head, keys, nodes
+from symneuron.documents.quantities import head, keys, letter, nodes
 from symneuron.documents.surroundings import Surroundings
 from symneuron.errors import OutOfTime, Unsupported
 from symneuron.meaning import problem
@@ -27,8 +27,10 @@ _PROOF_SECONDS = 2.0
 # A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
 REFUTATION_SECONDS = 10.0
 _APPLICATION = re.compile(
-    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z])\s*(?:\\left)?[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z])\s*(?:\\right)?[)\]]"
+    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z])(?:_\w)?\s*(?:\\left)?"
+    r"[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z])\s*(?:\\right)?[)\]]"
 )
+_FRESH_FOR = 10  # sentences, after which an example may have been changed in words
 _LONGEST_SHOWN = 300
 
 
@@ -121,6 +123,9 @@ class Link:
             return "the text does not say that σ is the sigmoid"
         if any(self.context.is_stale(fact) for fact in facts):
             return "a definition that it needs may no longer be in force"
+        is_old = any(around.number - fact.sentence > _FRESH_FOR for fact in facts if fact.kind is not Kind.CONDITION)
+        if is_old and not self.context.variables(self.claim, with_values=True):
+            return "it may speak of another function, or of other values"
         if self._may_apply_a_function(terms):
             return "a letter before a bracket may be a function"
         suspects = self.context.suspects
@@ -137,7 +142,7 @@ class Link:
         applied |= {
             name for name, fact in self.context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS
         }
-        return any(name not in applied and name in keys(self.claim) for name in names)
+        return any(name not in applied and name in map(letter, keys(self.claim)) for name in names)
 
     def _premises(self, facts: Sequence[Fact]) -> tuple[Premise, ...]:
         premises = [Premise(shown(fact.statement), fact.place) for fact in facts]

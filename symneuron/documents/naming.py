@@ -58,7 +58,9 @@ def _claims_a_letter(read: Chain, context: Context) -> bool:
     applied = _APPLIED.fullmatch(clause.sides[0]) if first and first.op & (op.SIGMOID | op.FOREIGN) else None
     if not applied or clause.relations[0] not in ("=", ":=") or not body or body.mask & (op.SIGMOID | op.FOREIGN):
         return False
-    if not any(letter(name) in _LETTERS.findall(applied[2]) for name in keys(body)):
+    # E(X), with a capital, is an expectation.
+    arguments = [name for name in _LETTERS.findall(applied[2]) if not name.isupper() or applied[1] != "E"]
+    if not any(letter(name) in arguments for name in keys(body)):
         return False
     context.scope.functions.add(applied[1].replace("σ", "\\sigma"))
     return True

@@ -12,7 +12,7 @@ from symneuron.documents.quantities import COUNTERS, is_quantity, keys, letter, 
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, op
-from symneuron.terms.build import ZERO, all_of, symbol
+from symneuron.terms.build import ZERO, E, all_of, symbol
 from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
@@ -130,10 +130,20 @@ class Case:
         factors = [factor for product in nodes(link.right, op.MUL | op.DOT) for factor in product.args]
         if self.evidence.vanishing and (ZERO in factors or symbol("\\mathbf{0}") in factors):
             return "a part of it seems to be known to be zero"
+        everywhere = free_symbols(claim, *statements(self.definitions))
+        if any(symbol(f"{s.data}'") in everywhere for s in everywhere) and any(
+            map(is_capital, free_symbols(link.right))
+        ):
+            return "a prime in it may be a transpose"
+        pieces = [fact for fact in self.definitions if fact.statement.mask & op.CASES]
+        if not link.context.variables(claim) and not all(map(link.context.is_local, pieces)):
+            return "it may speak of another function"
         deltas = [t for t in nodes(claim, op.INDEX) if t.args[0] is symbol("\\delta") and len(t.args) == 3]
         has_odd_delta = any(s.data not in COUNTERS for t in deltas for s in t.args[1:])
         if has_odd_delta and not link.around.says("kronecker", link.around.topic):
             return "δ may not be Kronecker's"
+        if E in [arg for t in nodes(claim, op.ADD | op.MUL) for arg in t.args]:
+            return "e may be a variable"
         barred = free_symbols(*nodes(claim, op.ABS))
         if any(is_capital(s) or is_bold(s) for s in barred) and not claim.mask & op.INDEX:
             return "its bars may mean a determinant, a length or a size"
