@@ -2,6 +2,7 @@
 
 import _thread
 import copy
+import itertools
 import multiprocessing
 import pickle
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 from symneuron import Derivation, Status, SymneuronError, check_float, verify
 from symneuron.derivation import StepError
 from symneuron.kernel import z3_call
+from symneuron.refute import quadrature
 from symneuron.terms.build import symbol
 from symneuron.terms.precision import precision
 
@@ -75,6 +77,19 @@ def test_ctrl_c_stops_z3(monkeypatch):
     assert ended.wait(60)
     assert reasons in (["canceled"], ["interrupted"])
     assert verify(*CLAIMS[4])
+
+
+def test_ctrl_c_is_not_lost_in_arbs_integrator(monkeypatch):
+    value, calls = quadrature._complex_value, itertools.count()
+
+    def interrupted(*arguments):
+        if next(calls) == 4:
+            _thread.interrupt_main()
+        return value(*arguments)
+
+    monkeypatch.setattr(quadrature, "_complex_value", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        verify(r"\int_0^1 \sin(e^{x^2}) dx > 5")
 
 
 def test_verdicts_come_back_from_another_process():

@@ -1,8 +1,10 @@
 """Proper integrals, enclosed by Arb's integrator, which evaluates the integrand on complex balls."""
 
 import operator
+import threading
 from collections.abc import Callable
-from functools import reduce
+from contextvars import copy_context
+from functools import partial, reduce
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
@@ -22,6 +24,7 @@ from symneuron.refute.arithmetic import (
 from symneuron.refute.failures import NoValue, Undecided
 from symneuron.refute.program import SIGNS, conjunction, disjunction, negation
 from symneuron.terms import Term, op
+from symneuron.terms.clock import check_time
 from symneuron.terms.walk import depends_on, postorder
 
 _MOST_CALLS = 4000
@@ -88,6 +91,16 @@ def _complex_value(t: Term, args: list[Any], analytic: bool) -> Any:
     return reduce(lambda z, w: _larger(z, w, analytic), others, args[0])
 
 
+def _sheltered(integrate: Callable[[], acb]) -> acb:
+    """Away from the main thread: python-flint may lose a Ctrl-C in the integrand, and then returns a wrong ball."""
+    if threading.current_thread() is not threading.main_thread():
+        return integrate()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(copy_context().run, integrate).result()
+
+
 class Integrand:
     """`outcome` evaluates the parts of the body that are free of the variable, and `at` all of it, at a real number."""
 
@@ -105,6 +118,7 @@ class Integrand:
         self._work = 0
 
     def _complex(self, z: acb, analytic: bool) -> Any:
+        check_time()
         values = self._values
         values[self._variable] = z
         for t in self._steps:
@@ -130,7 +144,9 @@ class Integrand:
             raise Undecided("an integrand is too large")
         # Each bit costs a bisection at every kink, so only a sixth of the working precision is asked for.
         goal = arb(2) ** -min(ctx.prec // 6, 200)
-        result = acb.integral(self._complex, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
+        result = _sheltered(
+            partial(acb.integral, self._complex, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
+        )
         if not result.is_finite():
             raise Undecided("cannot enclose an integral")
         return add(result.real, beyond), self._work
