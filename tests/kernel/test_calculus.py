@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import pytest
 
 from symneuron.kernel import Goal, calculus
-from symneuron.kernel.derivative import smooth_at
+from symneuron.kernel.derivative import without_derivatives
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, INFINITY, ONE, PI, TRUE, ZERO, is_infinite, node
 from symneuron.terms.walk import substitute
-from tests.kernel.oracle import agree, is_number, leaves_a_false_subgoal, point, proved, refused, value
+from tests.kernel.oracle import UNDEFINED, agree, is_number, leaves_a_false_subgoal, point, proved, refused, value
 from tests.refute.core import (
     a,
     absolute,
@@ -342,7 +342,6 @@ def test_mean_value():
 
 
 def test_mean_value_needs_a_slope_all_the_way():
-    assert [value(c, point(t=0)) for e in ("1/2", "3/2") for c in smooth_at(power(t, e), t, True)] == [False, True]
     assert leaves_a_false_subgoal(mean_value(ge(-1 / x, 0), [gt(x, 0)], -1 / t, -1), t=0)
     assert leaves_a_false_subgoal(mean_value(ge(sqrt(x**2), 0), [gt(x, 0)], sqrt(t**2) + 0 * t, -1), t=0)
 
@@ -367,6 +366,10 @@ def test_mean_value_refuses_what_does_not_fit():
     assert refused(mean_value, claim, given, t, -exp(TRUE))
     for jumping in (lambda u: -floor(u), lambda u: power(0, u) - 1, lambda u: call(f, u), lambda u: delta(u, 0) - 1):
         assert refused(mean_value, ge(jumping(x), 0), given, jumping(t), 0)
+
+
+def test_the_power_rule_is_not_used_for_a_root_at_zero():
+    assert value(without_derivatives(d(sqrt(x**4))), point(x=0)) is not UNDEFINED
 
 
 def test_boxes():
