@@ -185,7 +185,10 @@ class Context:
         return self.sentence - fact.sentence <= 2 and fact.section == self.section
 
     def is_stale(self, fact: Fact) -> bool:
-        """Whether a definition from another section is too old, or its letter too often reused, to refute by."""
+        """Whether a definition is too old, or its letter too often reused, to refute by."""
+        is_example = fact.kind is Kind.DEFINITION and key(fact.statement.args[0]) in ("f", "g")
+        if is_example and self.sentence - fact.sentence > _TRUSTED_FOR // 2:
+            return True
         if fact.kind is not Kind.DEFINITION or fact.section == self.section:
             return False
         return (

@@ -90,7 +90,7 @@ def _judge_equation(case: Case) -> Finding:
             break
     if slip and slip.loosens and (words := case.leeway()):
         return link.excused(f"it may be an approximation or a special case (“{words}”)", facts)
-    if not slip and not case.is_plain():
+    if (slip.loosens and case.has_used_up_a_variable()) if slip else not case.is_plain():
         return link.excused("it may rest on something that is not written as a formula", facts)
     return _refute(link, facts, slip)
 

@@ -106,8 +106,7 @@ def typeset(text: str, start: Place) -> tuple[str, list[Directive]]:
     while match := _HIDDEN.search(text, position):
         position = match.end()
         if match["comment"]:
-            trailing = bool(text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip())
-            directives += source.directive(match[0].lstrip("%"), counter.at(match.start()), trailing)
+            directives += source.directive(match[0].lstrip("%"), counter.at(match.start()))
         elif match["off"]:
             position = _end_of_branch(text, position)
         elif match["environment"] or match["fence"]:

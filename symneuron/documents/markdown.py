@@ -125,7 +125,7 @@ def _without_inline_code(text: str, start: Place) -> tuple[str, list[Directive]]
         if match["math"]:
             replacement = f"\\({match['github'] or match['role']}\\)"
         elif match["remark"]:
-            directives += source.directive(match[0].lstrip("%"), counter.at(match.start()), False)
+            directives += source.directive(match[0].lstrip("%"), counter.at(match.start()))
         elif match["ticks"] or match["struck"]:
             closer = closers.after(f"(?<!`){match[0]}(?!`)" if match["ticks"] else r"(?<=[^\s~])~~", position)
             paragraph = closers.after(r"\n[ \t]*\n", position)
@@ -136,8 +136,7 @@ def _without_inline_code(text: str, start: Place) -> tuple[str, list[Directive]]
             ending = "-->" if match["comment"] else f"</{match['tag']}>" if match["tag"] else r"\{%-?\s*end[hc]\w+"
             if not (closer := closers.after(ending, position)):
                 continue
-            trailing = bool(text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip())
-            directives += source.directive(text[position : closer.start()], counter.at(match.start()), trailing)
+            directives += source.directive(text[position : closer.start()], counter.at(match.start()))
             position = closer.end()
         else:
             continue

@@ -48,6 +48,11 @@ class Case:
         near = around.says("approximation", *around.nearby(2, 1)) or around.says("loosely", around.before, around.tail)
         return near or around.condition_in_words()
 
+    def has_used_up_a_variable(self) -> bool:
+        """In real notes, a variable that goes missing from a lone equation has nearly always been given a value."""
+        link = self.link
+        return bool(self.evidence.vanishing) and not (link.in_chain or link.is_universal or link.differentiates)
+
     def is_plain(self) -> bool:
         """Whether nothing at all speaks against an identity, so that it needs no slip to explain it."""
         link, around, context = self.link, self.link.around, self.link.context
@@ -100,6 +105,8 @@ class Case:
         is_worked = is_step or (link.differentiates and link.right.args)
         if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
             return f"it may be an equation to solve, or a premise (“{words or '⇒'}”)"
+        if not self.evidence.balanced and (words := around.says("existence", *around.nearby(1, 0))):
+            return f"it may hold for one value only (“{words}”)"
         has_lost = self.evidence.vanishing and not link.differentiates
         if has_lost and (words := around.says("property", *around.nearby(1, 1))):
             return f"it may use a property of what it leaves out (“{words}”)"

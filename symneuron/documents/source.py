@@ -45,7 +45,6 @@ class Directive:
     place: Place
     verb: str
     argument: str
-    trailing: bool  # it ends a line of text, and so speaks of that line
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +92,9 @@ def blank(text: str) -> str:
     return "\f" + "\n\f" * text.count("\n")
 
 
-def directive(comment: str, place: Place, trailing: bool) -> list[Directive]:
+def directive(comment: str, place: Place) -> list[Directive]:
     match = _DIRECTIVE.match(comment)
-    return [Directive(place, match[1], match[2].strip(), trailing)] if match else []
+    return [Directive(place, match[1], match[2].strip())] if match else []
 
 
 def project_of(path: Path) -> Path:

@@ -163,7 +163,7 @@ def _in_closed_form(original: Problem) -> Problem:
         with suppress(Unsupported):
             reduction = closing_move(goal)
         alike = [subgoal for subgoal in reduction.subgoals if subgoal.claim.op == goal.claim.op] if reduction else []
-        if not alike:
+        if len(alike) != 1:  # one case of several would say nothing of the claim
             break
         goal = alike[0]
     return replace(original, claim=goal.claim, hypotheses=goal.hypotheses)

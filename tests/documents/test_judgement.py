@@ -53,7 +53,7 @@ def test_a_chain_is_judged_link_by_link(check):
 
 
 def test_a_quantified_identity_is_refuted_on_its_stated_domain(check):
-    claim = r"Possiamo scrivere $x^q = \mathrm{ReLU}(x)^q + (-1)^q \mathrm{ReLU}(-x)%s,\ \forall q\in\mathbb{N},\,x\in\mathbb{R}$"
+    claim = r"Possiamo scrivere $x^q = relu(x)^q + (-1)^q relu(-x)%s,\ \forall q\in\mathbb{N},\,x\in\mathbb{R}$"
     [finding] = having(check(claim % ""), "refuted")
     assert finding.counterexample["x"] < 0 < finding.counterexample["q"]
     assert not having(check(claim % "^q"), "refuted")

@@ -61,7 +61,8 @@ def test_markdown_escapes(check):
 def test_latex_hides_what_is_not_typeset(check):
     text = (
         "\\documentclass{article}\\title{$a = 1$}\n\\begin{document}\n% $b = 2$\n\\iffalse $c = 3$ \\ifx a\\fi \\else\n"
-        "$d = 4$ \\fi 5\\% \\verb|$e = 5$|\n\\begin{lstlisting}\n$f = 6$\n\\end{lstlisting}\n$g = 7$\\end{document} $h = 8$"
+        "$d = 4$ \\fi 5\\% \\verb|$e = 5$|\n\\begin{lstlisting}\n$f = 6$\n\\end{lstlisting}\n"
+        "$g = 7$\\end{document} $h = 8$"
     )
     assert found(check(text, "notes.tex")) == [(5, "d = 4"), (9, "g = 7")]
 
@@ -191,8 +192,8 @@ def test_a_display_is_split_into_chains(text, expected):
     assert [item for item in words if item] == expected
 
 
-PIECES = r"""$ $$ \( \) \[ \] \\ { } ( ) [ ] & = := < \le \approx \in \to , . ; ^ _ + - / | % # ` ``` <!-- --> > x f y_i 0 1
-0.5 10 \sigma \pi e \frac \sum_i \partial \nabla \log \text{ \quad \forall \Rightarrow \begin{align} \end{align}
+PIECES = r"""$ $$ \( \) \[ \] \\ { } ( ) [ ] & = := < \le \approx \in \to , . ; ^ _ + - / | % # ` ``` <!-- --> > x f
+y_i 0 1 0.5 10 \sigma \pi e \frac \sum_i \partial \nabla \log \text{ \quad \forall \Rightarrow \begin{align} \end{align}
 \begin{cases} \end{cases} \begin{bmatrix} \end{bmatrix} \newcommand \def \let \a #1 \input \iffalse \section \item \left
 \right \stackrel \color where if so symneuron: assume ignore ' \top \mathbb{R}""".split()  # noqa: SIM905
 SOUP = st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "\n\n"]), max_size=30).map("".join)
