@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from symneuron.errors import OutOfTime
 from symneuron.refute.machine import Values
-from symneuron.refute.point import Cell, Named, Point, family_name, name_of, owner, plain_number
+from symneuron.refute.point import Cell, Named, Point, family_name, is_entry, name_of, owner, plain_number
 from symneuron.refute.sampler import Sampler
 from symneuron.refute.shrinking import Shrinker
 from symneuron.refute.unknown_functions import describe
@@ -43,7 +43,8 @@ class Counterexample(Point):
             groups.setdefault(owner(cell), {})[cell] = value
         judge = self._sampler.judge
         for symbol in judge.compiler.program(judge.problem.claim).free:  # one inside an empty sum was never read
-            groups.setdefault(symbol, {symbol: self._sampler.domain(symbol).plainest()})
+            if not is_entry(symbol):
+                groups.setdefault(symbol, {symbol: self._sampler.domain(symbol).plainest()})
         named: Named = {}
         for head, cells in groups.items():
             entries = {cell[1]: value for cell, value in cells.items() if isinstance(cell, tuple)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -19,6 +20,11 @@ Named: TypeAlias = dict[str, int | Fraction | list[Any] | str]
 
 def owner(cell: Cell) -> Term:
     return cell if isinstance(cell, Term) else cell[0]
+
+
+def is_entry(cell: Cell) -> bool:
+    """An entry whose family has only numerals as subscripts is a symbol, such as x_1."""
+    return isinstance(cell, tuple) or re.search(r"_\{?-?\d", cell.data) is not None
 
 
 def cell_of(term: Term) -> Cell:

@@ -116,6 +116,16 @@ class Integrand:
         inputs = [arg for t in self._steps for arg in t.args] + [body]
         self._values = {t: _constant(outcome(t)) for t in inputs if t not in varying}
         self._work = 0
+        self._failure: Exception | None = None
+
+    def _guarded(self, z: acb, analytic: bool) -> Any:
+        """python-flint calls on after an exception, and then raises SystemError, so it is kept for later."""
+        if self._failure is None:
+            try:
+                return self._complex(z, analytic)
+            except Exception as failure:
+                self._failure = failure
+        return _UNKNOWN
 
     def _complex(self, z: acb, analytic: bool) -> Any:
         check_time()
@@ -145,8 +155,10 @@ class Integrand:
         # Each bit costs a bisection at every kink, so only a sixth of the working precision is asked for.
         goal = arb(2) ** -min(ctx.prec // 6, 200)
         result = _sheltered(
-            partial(acb.integral, self._complex, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
+            partial(acb.integral, self._guarded, low, high, rel_tol=goal, abs_tol=goal, eval_limit=calls)
         )
+        if self._failure is not None:
+            raise self._failure
         if not result.is_finite():
             raise Undecided("cannot enclose an integral")
         return add(result.real, beyond), self._work

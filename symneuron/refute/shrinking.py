@@ -9,7 +9,7 @@ from flint import fmpq
 from symneuron.refute.arithmetic import HALF, ONE, ZERO
 from symneuron.refute.machine import Values
 from symneuron.refute.palettes import FIRST_POINTS, UNIFORM_POINT, rationals
-from symneuron.refute.point import Cell, Point
+from symneuron.refute.point import Cell, Point, is_entry, owner
 from symneuron.refute.rationals import complexity, convergents
 from symneuron.refute.repair import SMALL_REPAIR
 from symneuron.refute.sampler import Sampler
@@ -65,8 +65,8 @@ class Shrinker:
             return
         self._last_work = self.judge.work + _WORK
         for cell in list(self.point.values):
-            is_entry = isinstance(cell, tuple) and cell[0] not in problem.shapes and cell[0] not in self.judge.functions
-            if is_entry and self._has_budget():
+            is_whole = owner(cell) in problem.shapes or owner(cell) in self.judge.functions  # these are shown in full
+            if is_entry(cell) and not is_whole and self._has_budget():
                 point = Point({other: x for other, x in self.point.values.items() if other != cell})
                 if self.judge.refutes(point):
                     self.point = point

@@ -141,4 +141,7 @@ def to_sympy(e):
         raise KeyError("SymPy counts a reversed range backwards")
     build, args = SYMPY[e.op], [to_sympy(arg) for arg in e.args]
     with sympy.evaluate(e.op in ("diff", "sum", "product", "integral")):  # these never evaluate
-        return build(*args)
+        built = build(*args)
+    if isinstance(built, sympy.Eq) and e.op != "define" and built.lhs.is_Symbol:
+        raise KeyError("SymPy may have simplified it into a definition")
+    return built

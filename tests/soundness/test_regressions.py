@@ -3,6 +3,8 @@
 import pytest
 
 from symneuron import verify
+from symneuron.errors import OutOfTime
+from symneuron.refute import quadrature
 from tests.soundness.campaign import blinded
 
 VECTOR = r"x \in \mathbb{R}^n"
@@ -73,8 +75,21 @@ def test_their_clear_neighbours_are_still_decided(claim, given, status):
     assert verify(claim, given).status == status
 
 
-def test_a_counterexample_gives_no_other_value_to_a_defined_entry():
-    assert "u_1" not in verify("u_k = 0", [ONE_TO_M + "u_i = v_i^2 + 1", "k - 1 = 0"]).counterexample
+@pytest.mark.parametrize("claim", ["u_k = 0", "u_1 = 0"])
+def test_a_counterexample_gives_no_other_value_to_a_defined_entry(claim):
+    assert "u_1" not in verify(claim, [ONE_TO_M + "u_i = v_i^2 + 1", "k - 1 = 0"]).counterexample
+
+
+@pytest.mark.parametrize("calls", [0, 5, 30])
+def test_time_may_run_out_inside_the_integrator(monkeypatch, calls):
+    left = iter(range(calls))
+
+    def check_time():
+        if next(left, None) is None:
+            raise OutOfTime("out of time")
+
+    monkeypatch.setattr(quadrature, "check_time", check_time)
+    assert verify(r"\int_0^{20} \sin(e^{t/4}) / (1 + t^4) dt = 1").reason.startswith("out of time")
 
 
 def test_a_case_is_not_split_for_ever():
