@@ -10,7 +10,7 @@ from symneuron.documents.sentences import FORMULA, Sentence, words_of
 
 _WARNING_REACH = 6  # sentences before; a warning that follows comes within three
 _TOPIC_REACH = 30
-_CONJUNCTION = re.compile(r"[\W\d]*(?:and|or|e|ed|o|y|et|ou|und|oder|и|или)?[\W\d]*")
+_CONJUNCTION = re.compile(r"[^\w.]*(?:and|or|e|ed|o|y|et|ou|und|oder|и|или)?[^\w.]*")
 
 
 class Surroundings:
@@ -25,7 +25,7 @@ class Surroundings:
         text = words_of(self.sentence.items[: self._position])
         opening = self.sentence.intro or (self._sentences[self.number - 1] if self.number else None)
         if opening and (self.sentence.intro or not re.search(r"[^\W\d]{2}", text)):
-            return f"{opening.text} {text}"
+            return f"{opening.text}. {text}"
         return text
 
     @cached_property
