@@ -9,7 +9,17 @@ from symneuron.kernel.derivative import without_derivatives
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, INFINITY, ONE, PI, TRUE, ZERO, is_infinite, node
 from symneuron.terms.walk import substitute
-from tests.kernel.oracle import UNDEFINED, agree, is_number, leaves_a_false_subgoal, point, proved, refused, value
+from tests.kernel.oracle import (
+    UNDECIDED,
+    UNDEFINED,
+    agree,
+    is_number,
+    leaves_a_false_subgoal,
+    point,
+    proved,
+    refused,
+    value,
+)
 from tests.refute.core import (
     a,
     absolute,
@@ -21,6 +31,7 @@ from tests.refute.core import (
     cos,
     d,
     delta,
+    determinant,
     either,
     eq,
     erf,
@@ -33,6 +44,7 @@ from tests.refute.core import (
     i,
     integer,
     integral,
+    inverse,
     k,
     le,
     limit,
@@ -44,6 +56,7 @@ from tests.refute.core import (
     natural,
     ne,
     power,
+    product,
     relu,
     sigmoid,
     sin,
@@ -55,7 +68,7 @@ from tests.refute.core import (
     w,
     x,
     y,
-)  # fmt: skip
+)
 
 HALF = term("1/2")
 
@@ -226,6 +239,7 @@ def test_a_claim_about_a_limit_that_does_not_exist_is_false(claim):
         eq(limit(total(x**i, i, 1, 2) * x ** (-i), x, INFINITY), 2),
         eq(limit(power("-1/2", x + HALF), x, INFINITY), 0),
         eq(limit(x * limit(sin(y), y, INFINITY), x, 0), 0),
+        lt(product(integral(t, t, 0, i), i, 1, 2), limit(x, x, INFINITY)),
         eq(x, x),
     ],
     ids=repr,
@@ -366,6 +380,34 @@ def test_mean_value_refuses_what_does_not_fit():
     assert refused(mean_value, claim, given, t, -exp(TRUE))
     for jumping in (lambda u: -floor(u), lambda u: power(0, u) - 1, lambda u: call(f, u), lambda u: delta(u, 0) - 1):
         assert refused(mean_value, ge(jumping(x), 0), given, jumping(t), 0)
+
+
+MATRIX = delta(i, k) * (x + i), i, k, 2
+
+
+@pytest.mark.parametrize(
+    ("body", "where", "expected"),
+    [
+        (relu(x) - relu(-x), 0, 1),
+        (floor(x), HALF, 0),
+        (x * delta(x - x, 0), 0, 1),
+        (integral(x, x, 0, x), 3, 3),
+        (integral(1, t, 1, x), 3, 1),
+        (integral(x, t, 0, 2), 3, 2),
+        (integral(t, t, x, 1), 3, -3),
+        (determinant(*MATRIX), 0, 3),
+        (inverse(*MATRIX, 2, 2), 0, "-1/4"),
+    ],
+    ids=repr,
+)
+def test_a_derivative_has_its_value(body, where, expected):
+    found = value(without_derivatives(d(body)), point(x=where))
+    assert is_number(found) and agree(found, term(expected).value)
+
+
+def test_a_case_that_only_touches_its_boundary_is_not_taken_for_the_other():
+    formula = without_derivatives(d(cases(x, ge(x**2, 0), 2 * x, TRUE)))
+    assert value(formula, point(x=0)) in (1, UNDECIDED)
 
 
 def test_the_power_rule_is_not_used_for_a_root_at_zero():
