@@ -8,6 +8,7 @@ Nearly all of their formulas are claims, so it is far denser than real notes.
 
 import argparse
 import itertools
+import os
 import re
 import subprocess
 import sys
@@ -31,11 +32,12 @@ print(time.process_time(), peak)
 
 
 def sympy_import_seconds() -> float:
+    """Processor time, like that of the check, so that a busy machine flatters neither."""
     times = []
     for _ in range(7):
-        start = time.perf_counter()
+        start = sum(os.times()[2:4])
         subprocess.run([sys.executable, "-c", "import sympy"], check=True)
-        times.append(time.perf_counter() - start)
+        times.append(sum(os.times()[2:4]) - start)
     return min(times)
 
 

@@ -39,9 +39,11 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
         return _rescue(link, bare_readings(link, facts)) or _judge_shapes(link, facts, str(error))
     except Unsupported as error:
         return _rescue(link, bare_readings(link, facts)) or link.unknown(str(error), facts)
-    truth = trial.truth(hasty=link.restates)
+    truth = trial.truth(hasty=True)
     if truth is Truth.EVERYWHERE and link.claim.op in _REVERSED and link.is_universal:
         truth = trial.truth(_POINTS_FOR_A_BOUND)
+    if truth is Truth.UNTRIED and link.restates:
+        return link.open_equation()
     if truth in (Truth.EVERYWHERE, Truth.IDLY, Truth.UNTRIED):
         return link.attempt(link.claim, facts, brisk=truth is Truth.UNTRIED or link.restates)
     if finding := _rescue(link, stated_readings(link, facts)):
@@ -53,7 +55,7 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
     evidence = None if starts_afresh else evidence_of(link, trial, facts)
     if not evidence:
         return link.open_equation()
-    case = Case(link, facts, trial, truth, evidence)
+    case = Case(link, facts, trial, truth if truth is Truth.SOMEWHERE else trial.truth(), evidence)
     if finding := _rescue(link, conceivable_readings(link, facts)):
         return finding
     if objection := case.objection():
