@@ -1,5 +1,6 @@
 """Monstrous input ends in a verdict or a clear message, and the interpreter lives."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -98,6 +99,19 @@ def test_a_long_evaluation_looks_at_the_clock():
     evaluator = Evaluator(add(x * k for k in range(1000)))
     with time_limit(-1), pytest.raises(OutOfTime):
         evaluator({x: 1})
+
+
+def test_sympy_is_stopped_though_it_swallows_the_error():
+    def stubborn(expression):
+        with contextlib.suppress(OutOfTime):
+            while True:
+                expression = sympy.expand(expression + 1)
+        return sympy.expand(expression + 1)
+
+    before = sys.gettrace(), sys.getprofile()
+    with pytest.raises(OutOfTime, match="write the next line yourself"):
+        Derivation("x + 1", timeout=0.05).simplify(by=stubborn)
+    assert (sys.gettrace(), sys.getprofile()) == before
 
 
 def test_sympy_is_stopped_in_a_loop_that_calls_nothing():
