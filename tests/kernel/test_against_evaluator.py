@@ -16,8 +16,8 @@ from symneuron.terms import number, op
 from symneuron.terms.build import INFINITY, MINUS_INFINITY, PI, is_infinite, node
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import substitute
-from tests.kernel.oracle import UNDECIDED, UNDEFINED, Draw, agree, fails, is_number, value
-from tests.refute.core import a, absolute, b, d, eq, le, log, m, n, sin, term, x, y
+from tests.kernel.oracle import UNDECIDED, UNDEFINED, Draw, agree, fails, is_number, point, value
+from tests.refute.core import A, a, absolute, at, b, d, eq, floor, i, j, le, log, m, n, sin, term, total, x, y
 
 ROUNDS = int(os.environ.get("SYMNEURON_ROUNDS", "1"))  # more, for a longer search
 KINDS = {
@@ -192,6 +192,13 @@ def test_a_ball_holds_the_value(kind):
             ball = enclosure.ball(t, {s: arb(draw.point.read(s)) + arb(0, radius) for s in (x, y, a, n, m)})
         v = value(t, draw.point)
         assert not is_number(v) or not ball.is_finite() or agree(ball, v), t
+
+
+def test_an_inner_bound_that_may_be_undefined_stays_inside():
+    context = Context(())
+    context.normal(floor(1 / a))  # met before the outer bound, so that its sum would be put first
+    form = context.term(context.normal(total(total(at(A, i, j), j, 1, floor(1 / a)), i, 1, floor(y))))
+    assert value(form, point(y=0, a=0)) == 0
 
 
 def test_a_ball_that_may_be_zero_has_no_strict_sign():

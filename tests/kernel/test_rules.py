@@ -96,6 +96,7 @@ def test_regroup():
     assert proved(rules.regroup(Goal(eq(x * (y + 1), (1 + y) * x))))
     assert refused(rules.regroup, Goal(eq(x * (y + 1), (1 - y) * x)))
     assert refused(rules.regroup, Goal(lt(x, x)))
+    assert refused(rules.regroup, Goal(eq(x, y), [eq(x + WAVERING, y + WAVERING)]))
     assert proved(rules.regroup(Goal(eq(relu(a * x), a * relu(x)), [ge(a, 0)])))
     assert refused(rules.regroup, Goal(eq(relu(a * x), a * relu(x)), [ne(a, 0)]))
     assert proved(rules.regroup(Goal(eq(a * x, a * y), [eq(x, y)])))
