@@ -146,3 +146,13 @@ def test_a_limit_that_does_not_exist_is_told_from_both_sides():
 def test_a_defined_function_needs_no_rule_of_its_own():
     assert verify(r"mish(x) = x \frac{e^{2x} + 2e^x}{e^{2x} + 2e^x + 2}")
     assert verify("mish(x) = silu(x)").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "words"),
+    [("p_i + p_j > 0", ["p_i > 0"], "may be meant more widely"), (r"I_{ij} = \delta_{ij}", [], "the identity")],
+)
+def test_a_counterexample_that_may_miss_the_meaning_is_withheld(claim, given, words):
+    verdict = verify(claim, given)
+    assert verdict.status == "unknown"
+    assert words in verdict.reason

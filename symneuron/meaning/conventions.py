@@ -52,6 +52,8 @@ def _meanings(name: Term, survey: Survey, meant: Problem, nodes: Sequence[Term])
         yield from _well_known(t, nodes)
     if name.data in ("e", "\\mathbf{e}") and name in survey.entries and meant.shapes:
         yield "a unit vector"
+    if name.data == "I" and any(len(t.args) == 3 for t in survey.entries.get(name, ())):
+        yield "the identity"
     if name.data.startswith("\\hat") and any(_ignores_variable(t, name, meant) for t in nodes if t.op == op.PARTIAL):
         yield "a function of the variable"
     if name.data in _LETTERS and name in survey.lone and name in free_symbols(meant.claim):

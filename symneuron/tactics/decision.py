@@ -150,6 +150,11 @@ class _Contest:
         return Outcome(step, conditions, reason=reason if absurd else "", vacuous=True)
 
     def _excuse(self, prover: Prover) -> str:
+        if self.problem.doubts:
+            literal = Search(replace(self.search.problem, doubts=()))
+            literal.probe(_MORE_PROBES)
+            if literal.counterexample is not None:
+                return "it fails as written, but the givens may be meant more widely; state them with ∀ or a range"
         seen = (
             f"it held at every point tried ({self.search.tried})" if self.search.witness else "no point could be tried"
         )
