@@ -9,7 +9,7 @@ from symneuron.errors import NotationError, SymneuronError, Unsupported
 from symneuron.notation.parser import Parser
 from symneuron.notation.scope import Ambiguity, Doubt, Scope
 from symneuron.notation.sentences import in_symbols
-from symneuron.notation.tokens import Tokens, too_deep
+from symneuron.notation.tokens import Tokens, require_backslashes, too_deep
 from symneuron.notation.usage import Usage
 from symneuron.terms import Term, op
 from symneuron.terms.build import all_of, node
@@ -87,6 +87,9 @@ def read(claim: Any, given: Iterable[Any] = (), scope: Scope | None = None, alon
     items = [claim, *(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
     if any(item is False for item in items):
         raise Unsupported("Python's == compares the form of two expressions, and gave False; write sympy.Eq(a, b)")
+    for item in items:
+        if isinstance(item, str):
+            require_backslashes(item)
     sources = tuple(items)
     scope = scope.copy() if scope else Scope()
     assumed: list[Term] = []

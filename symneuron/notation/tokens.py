@@ -36,6 +36,8 @@ _TOKEN = re.compile(
     | [{_SUB}]++ | [{_SUPER}]++ | \S""",
     re.VERBOSE | re.DOTALL,
 )
+_ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True))
+_SWALLOWED = re.compile(r"[\a\b\f\n\r\t\v](?=[a-z]{2})")  # a line may well start with the e of \ne or the u of \nu
 _SIZED = re.compile(r"\\(left|right|middle|[bB]igg?([lrm]?))(?![A-Za-z])\s*(.+)", re.DOTALL)
 _WITH_ARGUMENT = re.compile(r"\\([a-z]+)\*?\s*\{(.*)\}", re.DOTALL)
 _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", "‖"): r"\lVert", ("r", "‖"): r"\rVert"}
@@ -117,6 +119,16 @@ def _is_glued(script: str) -> bool:
 
 def too_deep() -> TooLarge:
     return TooLarge(f"a formula may be nested {DEEPEST_NESTING} levels deep; name its parts with definitions")
+
+
+def require_backslashes(text: str) -> None:
+    r"""Outside a raw string, Python makes "\frac" a form feed and "rac", which would be read as r·a·c."""
+    for match in _SWALLOWED.finditer(text, 0, LONGEST_TEXT):
+        letter = _ESCAPES[match[0]]
+        token = _TOKEN.match(f"\\{letter}{text[match.end() : match.end() + 100]}")
+        if token and all(kind != "unknown" for kind, _ in _tokens_of(token[0])):
+            problem = f'write LaTeX in a raw string, r"...": Python took the \\{letter} of {token[0]} for an escape'
+            raise NotationError(problem, text, match.end())
 
 
 def _tokens_of(raw: str) -> tuple[Token, ...]:

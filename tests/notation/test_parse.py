@@ -153,6 +153,31 @@ def test_malformed_text_is_refused(text, column, problem):
     assert caught.value.column == column
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\frac{1}{2} = 0.5",
+        "\theta = 1",
+        "x \neq 1",
+        "2 \times 3",
+        "\beta > 0",
+        "\alpha",
+        "\rho",
+        "\vec x",
+        "x_\text{a}",
+    ],
+)
+def test_latex_outside_a_raw_string_is_refused(text):
+    for claim, given in [(text, []), ("x = x", [text])]:
+        with pytest.raises(NotationError, match="raw string"):
+            read(claim, given)
+
+
+@pytest.mark.parametrize("text", ["y =\ne^x", "y =\nu + 1", "y =\n\texp(x)", "y =\r\nrelu(x)", "y =\tab"])
+def test_line_ends_and_tabs_are_spaces(text):
+    assert read(text).claim is parse(" ".join(text.split()))
+
+
 TOO_LARGE = [
     "(" * 10**5 + "x" + ")" * 10**5,
     "x" * 10**7,
