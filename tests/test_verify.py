@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 import sympy
 
+import symneuron
 from symneuron import NotationError, Status, SymneuronError, relu, verify
 
 VECTORS = [r"A \in \mathbb{R}^{n \times n}", r"x, y \in \mathbb{R}^n"]
@@ -156,3 +157,9 @@ def test_a_counterexample_that_may_miss_the_meaning_is_withheld(claim, given, wo
     verdict = verify(claim, given)
     assert verdict.status == "unknown"
     assert words in verdict.reason
+
+
+def test_every_public_name_loads_and_is_offered_for_completion():
+    assert "TooLarge" in symneuron.__all__
+    assert set(symneuron.__all__) <= set(symneuron.__dir__())
+    assert all(getattr(symneuron, name).__name__ == name for name in symneuron.__all__)
