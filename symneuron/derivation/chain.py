@@ -155,10 +155,15 @@ class Derivation(Typeset):
 
         return self._work_out(reason, sympy_steps.differentiate, self._context.given)
 
-    def simplify(self, reason: str = "simplify", by: str | Callable[[Any], Any] = "simplify") -> Self:
-        """Have SymPy rewrite the line: `by` is "simplify", "factor", "expand", "cancel" or any function of yours."""
+    def simplify(self, reason: str = "simplify", by: str | Callable[[Any], Any] | None = None) -> Self:
+        """Have SymPy rewrite the line: `by` is "simplify", "factor", "expand", "cancel" or any function of yours.
+
+        A reason that is one of those four words says how, unless `by` does.
+        """
         from symneuron.derivation import sympy_steps
 
+        if by is None:
+            by = reason if reason in sympy_steps.REWRITINGS else "simplify"
         return self._work_out(reason, sympy_steps.simplify, self._context.given, by)
 
     # The result.
@@ -189,6 +194,8 @@ class Derivation(Typeset):
         for condition, branch in self._cases.items():
             parts.append(text.case(condition, str(branch)))
         return "\n".join(parts)
+
+    __repr__ = __str__
 
     def _reached(self) -> Term:
         if not self._cases:
@@ -270,12 +277,14 @@ class Derivation(Typeset):
 
     def _check(self, statement: Term, reason: str, using: Using, place: Place, continues: bool) -> Line:
         self._require_open()
+        if not isinstance(reason, str):
+            raise SymneuronError(f"{place}: a reason is text, and {reason!r} is not; cite a theorem with using=")
         uses = tuple(lemmas.instance(lemma) for lemma in listed(using))
         known = self._facts if continues else self._known()
         with located(place):
             cited = [lemmas.establish(use, self._context, known, self._read, place) for use in uses]
             verdict = self._context.check(statement, [*known, *cited], self._name(reason), place)
-        return Line(statement, str(reason), continues, uses, verdict, place)
+        return Line(statement, reason, continues, uses, verdict, place)
 
     def _name(self, reason: str) -> str:
         return f"step {len(self._lines) + 1}" + (f" (“{reason}”)" if reason else "")

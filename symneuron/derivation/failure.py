@@ -9,6 +9,7 @@ from symneuron.errors import SymneuronError
 from symneuron.notation import plain
 from symneuron.terms import Term
 from symneuron.verdict import Verdict, spell_point
+from symneuron.wording import LONGEST_LINE
 
 
 class StepError(SymneuronError):
@@ -23,7 +24,7 @@ class StepError(SymneuronError):
         return None if self.verdict is None else self.verdict.counterexample
 
     def __str__(self) -> str:
-        lines = [f"{self.place}: {self.problem}", plain(self.statement, 400)]
+        lines = [f"{self.place}: {self.problem}", plain(self.statement, LONGEST_LINE)]
         if self.counterexample:
             lines.append(f"counterexample: {spell_point(self.counterexample)}")
         if self.verdict is not None and not self.verdict:

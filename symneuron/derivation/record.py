@@ -10,8 +10,9 @@ from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
 
 from symneuron.errors import SymneuronError
-from symneuron.notation import plain
+from symneuron.notation import Reading, plain
 from symneuron.terms import Term, op
+from symneuron.wording import as_written
 
 if TYPE_CHECKING:
     from symneuron.derivation.statements import Instance
@@ -86,7 +87,7 @@ class Proof:
 
     @property
     def provided(self) -> tuple[str, ...]:
-        return tuple(plain(condition) for condition in self.conditions)
+        return as_written(self.conditions, Reading(self.claim, self.given))
 
     def all_lines(self) -> Iterator[Line]:
         """The lines in reading order, those of the cases included."""

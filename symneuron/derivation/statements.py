@@ -187,8 +187,7 @@ def theorem(
 
     A function without parameters leaves the whole proof to `verify`.
     """
-    listed = [floats] if callable(floats) or isinstance(floats, FloatCheck) else floats
-    checks = tuple(check if isinstance(check, FloatCheck) else FloatCheck(check) for check in listed)
+    checks = tuple(check if isinstance(check, FloatCheck) else FloatCheck(check) for check in chain.listed(floats))
     place = caller()
 
     def define(function: Callable[..., object]) -> Theorem:

@@ -13,12 +13,12 @@ from symneuron.terms import Term, make, op
 from symneuron.terms.build import add, mul, symbol
 from symneuron.terms.walk import depends_on, fresh, rewrite, substitute
 
-_REWRITINGS = ("simplify", "factor", "expand", "cancel")
+REWRITINGS = ("simplify", "factor", "expand", "cancel")
 
 
 def simplify(line: Term, given: Sequence[Term], by: str | Callable[[Any], Any]) -> Term:
-    if not callable(by) and by not in _REWRITINGS:
-        raise SymneuronError(f"cannot simplify by {by!r}; give one of {', '.join(_REWRITINGS)}, or a function")
+    if not callable(by) and by not in REWRITINGS:
+        raise SymneuronError(f"cannot simplify by {by!r}; give one of {', '.join(REWRITINGS)}, or a function")
     return from_sympy(
         _without_leading_minus((by if callable(by) else getattr(sympy, by))(to_sympy(line, given, evaluate=True)))
     )

@@ -9,30 +9,30 @@ from typing import TYPE_CHECKING
 from symneuron.derivation.record import Line, Proof
 from symneuron.notation import plain
 from symneuron.terms import Term
+from symneuron.wording import LONGEST_LINE
 
 if TYPE_CHECKING:
     from symneuron.derivation.statements import Statement
 
-_LONGEST = 400  # characters of one formula
 _MARGIN = 70  # reasons line up, unless their formula reaches past this column
 
 
 def heading(kind: str, statement: Statement) -> str:
     lines = [f"{kind} {statement.name}: {statement.title}", *([fill(statement.prose, 100)] if statement.prose else [])]
-    lines += [f"  {'given' if k == 0 else '':5} {plain(h, _LONGEST)}" for k, h in enumerate(statement.given)]
-    return "\n".join([*lines, f"  claim {plain(statement.claim, _LONGEST)}"])
+    lines += [f"  {'given' if k == 0 else '':5} {plain(h, LONGEST_LINE)}" for k, h in enumerate(statement.given)]
+    return "\n".join([*lines, f"  claim {plain(statement.claim, LONGEST_LINE)}"])
 
 
 def argument(proof: Proof) -> str:
     parts = [chains(proof.lines)] if proof.lines else []
     parts += [case(branch.condition, argument(branch.proof)) for branch in proof.cases]
     if proof.closing is not None and not proof.cases:
-        parts.append(f"Hence {plain(proof.claim, _LONGEST)}" if proof.lines else _machine_steps(proof))
+        parts.append(f"Hence {plain(proof.claim, LONGEST_LINE)}" if proof.lines else _machine_steps(proof))
     return "\n".join(parts) or "As above."
 
 
 def case(condition: Term, lines: str) -> str:
-    return f"Case {plain(condition, _LONGEST)}:\n{indent(lines, '  ')}"
+    return f"Case {plain(condition, LONGEST_LINE)}:\n{indent(lines, '  ')}"
 
 
 def chains(lines: Sequence[Line]) -> str:
@@ -46,11 +46,11 @@ def _rows(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
         reason = line.reason or ", ".join(use.theorem.title for use in line.uses)
         stands_alone = not line.continues and not (k + 1 < len(lines) and lines[k + 1].continues)
         if line.relation is None or stands_alone:
-            yield plain(line.statement, _LONGEST), reason
+            yield plain(line.statement, LONGEST_LINE), reason
             continue
         if k == 0 or not line.continues:
-            yield plain(line.left, _LONGEST), ""
-        yield f"  {line.relation} {plain(line.right, _LONGEST)}", reason
+            yield plain(line.left, LONGEST_LINE), ""
+        yield f"  {line.relation} {plain(line.right, LONGEST_LINE)}", reason
 
 
 def _machine_steps(proof: Proof) -> str:

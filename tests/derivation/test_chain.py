@@ -206,3 +206,24 @@ def test_numbers_may_not_turn_into_matrices():
 def test_an_equation_about_one_entry_is_not_read_for_all():
     with pytest.raises(StepError):
         Derivation("y_c + y_k", given="y_c = 1").eq("1 + y_k").eq("2")
+
+
+def test_a_reason_that_names_a_rewriting_chooses_it():
+    assert Derivation("x^2 - 1").simplify("factor").current.op == op.MUL
+    assert Derivation("(x + 1)^2").simplify("expand").current.op == op.ADD
+    assert Derivation("x^2 - 1").simplify("expand", by="factor").current.op == op.MUL
+
+
+def test_a_theorem_is_no_reason():
+    lemma = Derivation("x + x").eq("2x").theorem("doubling")
+    with pytest.raises(SymneuronError, match="using="):
+        Derivation("y + y").eq("2y", lemma)
+
+
+def test_the_interpreter_shows_the_lines():
+    assert repr(Derivation("x + x").eq("2x", "collect")) == "x + x = 2x   (collect)"
+
+
+def test_side_conditions_on_matrices_are_in_the_notation_of_the_author():
+    d = Derivation("(AB)^{-1}", given=r"A, B \in \mathbb{R}^{n \times n}").eq("B^{-1} A^{-1}")
+    assert d.proof.provided == ("A B is invertible",)
