@@ -51,6 +51,8 @@ class Lecture(Material):
 
 def chosen_format(to: str | None, path: Path | None, fragment: bool) -> str:
     to = to or (_BY_SUFFIX.get(path.suffix.lower()) if path else None)
+    if to is None and path and path.suffix.lower() == ".pdf":
+        raise SymneuronError(f"no format is PDF; export to {path.with_suffix('.tex')}, and run pdflatex on that")
     if to not in FORMATS:
         problem = f"there is no format {to!r}" if to else "cannot tell the format"
         raise SymneuronError(f"{problem}; choose one of {', '.join(FORMATS)} with --to (in Python, to=)")

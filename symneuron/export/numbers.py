@@ -1,6 +1,6 @@
 """Correctly rounded figures, from exact values and rigorous balls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from flint import arb, fmpq
@@ -23,6 +23,11 @@ def require_places(places: int) -> int:
     if type(places) is not int or not 0 <= places <= MOST_PLACES:
         raise SymneuronError(f"places is {places!r}; give a whole number from 0 to {MOST_PLACES}")
     return places
+
+
+def require_names(values: object) -> None:
+    if not isinstance(values, Mapping):
+        raise SymneuronError(f'the values are {values!r}; give them by name, as in {{"x": ...}}')
 
 
 def as_term(value: object, given: Sequence[Term] = ()) -> Term:

@@ -33,7 +33,7 @@ class Plot(Drawing):
         self,
         title: str,
         formulas: object | Iterable[object],
-        over: tuple[float, float],
+        over: tuple[float, float] = (-3, 3),
         given: object | Iterable[object] = (),
         *,
         marks: Iterable[float] = (),

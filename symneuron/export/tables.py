@@ -6,7 +6,7 @@ from symneuron.derivation.chain import listed
 from symneuron.errors import SymneuronError
 from symneuron.export.blocks import Block, Grid, Inline, Math, Text
 from symneuron.export.material import Material
-from symneuron.export.numbers import as_term, figure, require_places
+from symneuron.export.numbers import as_term, figure, require_names, require_places
 from symneuron.export.passages import require_step
 from symneuron.export.words import Words
 from symneuron.notation import read
@@ -18,7 +18,7 @@ class Table(Material):
     """Rows under a head. A cell that is a `str` is plain text; a number, a Term or a SymPy object is typeset."""
 
     def __init__(self, title: str, head: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
-        self.title, self.head, self.rows = title, tuple(head), tuple(map(tuple, rows))
+        self.title, self.head, self.rows = title, tuple(head), tuple(map(listed, rows))
         if not self.head or not self.rows or any(len(row) != len(self.head) for row in self.rows):
             raise SymneuronError(f"the table {title!r} needs a head, and rows of {len(self.head) or 'as many'} cells")
 
@@ -55,6 +55,7 @@ def tabulate(
     | $1.5$ | $0.818$ |
     """
     require_places(places)
+    require_names(values)
     columns = [[as_term(value) for value in listed(column)] for column in values.values()]
     if len({len(column) for column in columns}) != 1:
         raise SymneuronError(f"the table {title!r} needs one or more variables, each with as many values as the others")

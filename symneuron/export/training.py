@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
+from symneuron.derivation.chain import listed
 from symneuron.errors import SymneuronError
 from symneuron.export.blocks import Block, Grid, Math, Text
 from symneuron.export.drawing import COLOURS, FONT, Drawing
@@ -65,11 +66,12 @@ class Training(Material):
         loss: object = CROSS_ENTROPY,
         places: int = 4,
     ) -> None:
-        if not examples or not weights or any(len(x) != len(weights) for x, _ in examples):
+        fits = all(len(listed(pair)) == 2 and len(listed(pair[0])) == len(weights) for pair in examples)
+        if not len(examples) or not len(weights) or not fits:
             raise SymneuronError(f"training needs examples (inputs, label) with {len(weights)} inputs, one a weight")
         if type(epochs) is not int or not 0 < epochs * len(examples) <= MOST_UPDATES:
             raise SymneuronError(f"epochs is {epochs!r}; give 1 or more, for at most {MOST_UPDATES:,} updates in all")
-        self.examples = [[as_term(value) for value in (*x, y)] for x, y in examples]
+        self.examples = [[as_term(value) for value in (*listed(x), y)] for x, y in examples]
         self.count, self.places = epochs, require_places(places)
         self._start, self._rate, self._loss = [as_term(v) for v in (*weights, bias)], as_term(rate), loss
         self.inputs, self.weights = ([f"{letter}_{{{k + 1}}}" for k in range(len(weights))] for letter in "xw")
@@ -178,10 +180,7 @@ class Training(Material):
         axes.legend(handles[::-1], labels[::-1], loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False)
 
     def _draw_losses(self, axes: Axes, words: Words) -> None:
-        axes.plot(
-            [float(epoch.loss) for epoch in self.epochs],
-            "o-" if self.count <= 30 else "-",
-        )
+        axes.plot([float(epoch.loss) for epoch in self.epochs], "o-" if self.count <= 30 else "-")
         axes.set(xlabel=words["epoch"], ylabel=words["loss"])
         axes.locator_params(axis="x", integer=True)
         axes.set_ylim(bottom=min(0.0, axes.get_ylim()[0]))

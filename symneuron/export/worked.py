@@ -8,7 +8,7 @@ from symneuron.derivation import Derivation, Theorem
 from symneuron.derivation.chain import listed
 from symneuron.derivation.rewriting import definitions, replace
 from symneuron.errors import SymneuronError
-from symneuron.export.numbers import as_term, figure, require_places, rounded, scalar
+from symneuron.export.numbers import as_term, figure, require_names, require_places, rounded, scalar
 from symneuron.notation import keyword, latex, read
 from symneuron.refute import NoValue, evaluate
 from symneuron.terms import Term, make, number, op
@@ -43,6 +43,7 @@ def worked_example(
       ≈ 0.818              (round)
     """
     require_places(places)
+    require_names(values)
     theorem = formula if isinstance(formula, Theorem) else None
     if theorem is not None and theorem.proof.claim.op != op.EQ:
         raise SymneuronError(f"{theorem.name} is not an equation; give the formula to work out")

@@ -109,3 +109,23 @@ def test_an_export_is_the_same_every_time(tmp_path):
 def test_bad_input_is_explained(make, message):
     with pytest.raises(SymneuronError, match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    ("call", "repair"),
+    [
+        (lambda: tabulate("t", "x^2", [0, 1]), "by name"),
+        (lambda: worked_example("x^2", [1]), "by name"),
+        (lambda: Table("t", ["a", "b"], [1, 2]), "rows of 2 cells"),
+        (lambda: Training([(0, 1, 0)]), r"\(inputs, label\)"),
+        (lambda: Lecture("t", "prose").export("notes.pdf"), "notes.tex, and run pdflatex"),
+    ],
+)
+def test_an_argument_of_the_wrong_form_gets_its_repair(call, repair):
+    with pytest.raises(SymneuronError, match=repair):
+        call()
+
+
+def test_a_plot_has_a_default_interval():
+    x = Plot("t", "x^2").figure().axes[0].lines[0].get_xdata()
+    assert (x[0], x[-1]) == (-3, 3)
