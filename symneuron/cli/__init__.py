@@ -61,7 +61,11 @@ def _run(argv: list[str]) -> int:
     if argv[:1] == ["verify"]:
         # A leading space keeps argparse from taking a claim such as -x<=|x| for an option.
         argv = [f" {word}" if word.startswith("-") and not _OPTION.fullmatch(word) else word for word in argv]
-    arguments = parser.parse_args(argv)
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:
+        is_formula = argv[0] == "verify" and not extra[0].startswith("-")
+        repair = "; put the claim in quotes, and each hypothesis after its own --given" if is_formula else ""
+        commands.choices.get(argv[0], parser).error(f"unrecognized arguments: {' '.join(extra)}{repair}")
     return int(arguments.run(arguments))
 
 

@@ -65,10 +65,19 @@ def _named(name: str) -> Topic:
     for topic in map(_library, [t for t in _topics() if prefix in ("", t)]):
         if items := tuple(item for item in topic.items if item.name == last):
             return replace(topic, items=items, singled_out=True, contents=items)
+    raise SymneuronError(f"there is no theorem or topic {name!r}; {_repair(name, last)}")
+
+
+def _repair(name: str, last: str) -> str:
+    if os.path.isfile(f"{name}.py"):
+        return f"did you mean {name}.py?"
+    if os.path.isfile(name):
+        return "theorems are in .py files, and documents go to `symneuron check`"
+    if any(sign in name for sign in "=<>≤≥≠\\"):
+        return "a claim goes to `symneuron verify`"
     known = [*_topics(), *(item.name for topic in _topics() for item in _library(topic).items)]
     near = difflib.get_close_matches(last, known, n=3, cutoff=0.7) or [k for k in known if last and last in k][:3]
-    repair = f"did you mean {' or '.join(near)}?" if near else f"the topics are {', '.join(_topics())}"
-    raise SymneuronError(f"there is no theorem or topic {name!r}; {repair}")
+    return f"did you mean {' or '.join(near)}?" if near else f"the topics are {', '.join(_topics())}"
 
 
 def _file(name: str, for_export: bool) -> Topic:

@@ -124,3 +124,15 @@ def test_a_missing_file(run, tmp_path):
 
 def test_an_interruption_is_quiet(run, lecture):
     assert run("prove", lecture("raise KeyboardInterrupt")) == (130, "", "\ninterrupted\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "repair"), [("mine", "mine.py?"), ("notes.md", "symneuron check"), ("x^2 >= 0", "symneuron verify")]
+)
+def test_what_belongs_elsewhere_is_sent_there(run, tmp_path, monkeypatch, name, repair):
+    monkeypatch.chdir(tmp_path)
+    for file in ("mine.py", "notes.md"):
+        (tmp_path / file).touch()
+    status, _, err = run("prove", name)
+    assert status == 2
+    assert repair in err

@@ -55,3 +55,11 @@ def test_bad_usage(run, argv):
     status, out, err = run(*argv)
     assert (status, out) == (2, "")
     assert err
+
+
+@pytest.mark.parametrize("argv", [["x", "+", "1", "=", "2"], ["x > 0", "--given", "x > 1", "x > 2"]])
+def test_loose_words_get_the_repair(run, argv):
+    status, _, err = run("verify", *argv)
+    assert status == 2
+    assert "usage: symneuron verify" in err
+    assert "in quotes" in err
