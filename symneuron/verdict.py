@@ -1,8 +1,8 @@
-"""What `verify` answers, and how it is shown."""
+"""What `verify` answers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 from fractions import Fraction
@@ -14,8 +14,8 @@ from symneuron.errors import SymneuronError
 from symneuron.hints import repairs
 from symneuron.kernel import Step
 from symneuron.meaning import problem
+from symneuron.narration import spell_point, told
 from symneuron.notation import Reading, latex, plain
-from symneuron.notation.names import unicode_name
 from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE
@@ -23,9 +23,7 @@ from symneuron.terms.clock import time_limit
 from symneuron.terms.precision import precision
 from symneuron.wording import LONGEST_LINE, as_written
 
-_MOST_LINES = 60
 _SHRINKING_S = 1.0
-_BOOKKEEPING = ("side conditions", "conjunction", "negation")
 
 
 class Status(StrEnum):
@@ -140,7 +138,7 @@ class Verdict(Typeset):
             lines.append("  given " + ", ".join(plain(h, LONGEST_LINE) for h in self.given))
         lines += [f"  {line}" for line in self._details()]
         if self.proof is not None:
-            lines += ["  proof:", *("    " + "  " * depth + line for depth, line in _told(self.proof))]
+            lines += ["  proof:", *(f"    {line}" for line in told(self.proof))]
         return "\n".join(lines)
 
     __repr__ = __str__
@@ -171,39 +169,6 @@ class _Unpickled(Verdict):
         if (step := decide(problem(self.claim, self.given)).proof) is None:
             raise SymneuronError(f"the pickle says that {plain(self.claim, 200)} is proved, but no proof was found")
         return step
-
-
-def narrate(step: Step, depth: int = 0) -> Iterator[tuple[int, str]]:
-    """A proof as indented lines of plain text."""
-    if step.rule not in _BOOKKEEPING:
-        yield depth, step.reason + (f" (trusting {step.trusts})" if step.trusts else "")
-    for premise in step.premises:
-        if len(step.premises) == 1:
-            yield from narrate(premise, depth)
-            continue
-        case = premise.assumes(step) if step.rule == "cases" else ()
-        yield depth, f"case {plain(case[-1], 100)}:" if case else f"to show {plain(premise.claim, 100)}:"
-        yield from narrate(premise, depth + 1)
-
-
-def _told(proof: Step) -> Iterator[tuple[int, str]]:
-    for count, line in enumerate(narrate(proof)):
-        if count == _MOST_LINES:
-            yield 0, f"… ({len(proof)} steps in all)"
-            return
-        yield line
-
-
-def spell_point(point: Mapping[str, Any]) -> str:
-    return ", ".join(f"{_shown(name)} = {_spelt(value)}" for name, value in point.items())
-
-
-def _shown(name: str) -> str:
-    return unicode_name(name) if "\\" in name else name
-
-
-def _spelt(value: Any) -> str:
-    return f"[{', '.join(map(_spelt, value))}]" if isinstance(value, list) else str(value)
 
 
 def _jsonable(value: Any) -> Any:

@@ -12,9 +12,9 @@ from symneuron.cli.terminal import progress
 from symneuron.derivation import Derivation, Theorem
 from symneuron.errors import SymneuronError
 from symneuron.export import FORMATS, Exercise, Lecture, Section
-from symneuron.export.exercise import open_steps
 from symneuron.export.lecture import chosen_format
 from symneuron.export.material import Item
+from symneuron.export.numbering import open_steps
 from symneuron.export.words import languages
 
 

@@ -11,8 +11,8 @@ from symneuron.cli.loading import load
 from symneuron.cli.outcome import Outcome
 from symneuron.cli.terminal import coloured, progress
 from symneuron.derivation import Erratum
+from symneuron.narration import spell_point
 from symneuron.notation import plain
-from symneuron.verdict import spell_point
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 
 from symneuron.derivation.record import Place
 from symneuron.errors import SymneuronError
+from symneuron.narration import spell_point
 from symneuron.notation import plain
 from symneuron.terms import Term
-from symneuron.verdict import Verdict, spell_point
+from symneuron.verdict import Verdict
 from symneuron.wording import LONGEST_LINE
 
 

@@ -15,9 +15,10 @@ from symneuron.derivation.failure import StepError
 from symneuron.derivation.record import SIGNS, Place, Proof, caller
 from symneuron.display import Typeset
 from symneuron.errors import SymneuronError
+from symneuron.narration import spell_point
 from symneuron.notation import Reading
 from symneuron.terms import Term, op
-from symneuron.verdict import Status, Verdict, spell_point
+from symneuron.verdict import Status, Verdict
 from symneuron.verifier import verify
 
 

@@ -7,6 +7,7 @@ from textwrap import fill, indent
 from typing import TYPE_CHECKING
 
 from symneuron.derivation.record import Line, Proof
+from symneuron.narration import spell_reason
 from symneuron.notation import plain
 from symneuron.terms import Term
 from symneuron.wording import LONGEST_LINE
@@ -55,7 +56,5 @@ def _rows(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
 
 def _machine_steps(proof: Proof) -> str:
     assert proof.closing is not None
-    reasons = (
-        step.reason + (f" (trusting {step.trusts})" if step.trusts else "") for step in proof.closing.proof or ()
-    )
+    reasons = map(spell_reason, proof.closing.proof or ())
     return fill(f"Checked directly: {'; '.join(dict.fromkeys(reasons))}.", 100)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symneuron.documents.source import Place, Trouble
+from symneuron.narration import spell_point
 from symneuron.notation.names import unicode_name
-from symneuron.verdict import spell_point
 
 PROVED, REFUTED, UNKNOWN, SKIPPED = STATUSES = "proved", "refuted", "unknown", "skipped"
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from symneuron.export import tex
 from symneuron.export.arranging import Lines, Row, arranged
-from symneuron.export.blocks import Block, Grid, Heading, Paragraph, Part, Picture, Unit
+from symneuron.export.blocks import Block, Files, Grid, Heading, Paragraph, Part, Picture, Unit
 from symneuron.export.measure import LINE, RELATIONS, text_width
 from symneuron.export.tex_text import escaped
 from symneuron.export.words import Words
@@ -41,7 +41,7 @@ class _Slice:
         return rows + (0 if before and before.whole == self.whole else _AROUND_DISPLAY)
 
 
-def slides(title: str, blocks: Sequence[Block], words: Words, files: tex.Files) -> str:
+def slides(title: str, blocks: Sequence[Block], words: Words, files: Files) -> str:
     frames: list[str] = []
     topic = title
     for is_loose, group in groupby(blocks, lambda block: isinstance(block, Part)):
@@ -62,8 +62,7 @@ def slides(title: str, blocks: Sequence[Block], words: Words, files: tex.Files) 
                 picture = rf"\centering\includegraphics[{fitted}]{{{files(block, 'pdf')}}}"
                 frames.append(_frame(block.caption, picture, ""))
             elif isinstance(block, Grid):
-                pages = [block.rows[k : k + _MOST_ROWS] for k in range(0, len(block.rows), _MOST_ROWS)]
-                tables = ["\\centering\\small\n" + tex.tabular(block, rows, _WIDTH) for rows in pages]
+                tables = ["\\centering\\small\n" + tex.tabular(page, _WIDTH) for page in block.pages(_MOST_ROWS)]
                 frames += [_frame(block.caption, table, "") for table in tables]
     body = "\n\n".join(frames)
     start = [r"\documentclass[10pt,aspectratio=169]{beamer}", *tex.preamble(title, body, words), _STYLE]

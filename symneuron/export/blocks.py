@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symneuron.errors import TooLarge
 from symneuron.notation import latex
@@ -74,6 +74,10 @@ class Grid:
     head: Sequence[Text]
     rows: Sequence[Sequence[Text]]
 
+    def pages(self, most: int) -> list[Grid]:
+        """In parts of at most this many rows, each under the same head."""
+        return [replace(self, rows=self.rows[k : k + most]) for k in range(0, len(self.rows), most)]
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -81,6 +85,7 @@ class Picture:
     image: Callable[[str], bytes]  # from "png" or "pdf" to the contents of such a file
 
 
+Files = Callable[[Picture, str], str]  # keeps a picture as a file of this type, and gives its path
 Part = Paragraph | Display | Chain
 
 

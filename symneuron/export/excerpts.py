@@ -8,6 +8,7 @@ from symneuron.errors import SymneuronError
 from symneuron.export import markdown, passages, tex
 from symneuron.export.blocks import Block, Picture, Unit
 from symneuron.export.material import Material, blocks_of
+from symneuron.export.numbering import require_step
 from symneuron.export.words import Words
 
 
@@ -40,7 +41,7 @@ def _blocks(item: object, step: int | None, words: Words) -> Sequence[Block]:
         return passages.one_step(item.proof, step, words)
     (unit,) = blocks_of(item, words)
     assert isinstance(unit, Unit)
-    passages.require_step(step, range(1, len(unit.argument) + 1))
+    require_step(step, range(1, len(unit.argument) + 1))
     return [unit.argument[step - 1]]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symneuron.derivation import Derivation, Proof, Theorem
+from symneuron.derivation import Derivation, Theorem
 from symneuron.derivation.chain import listed
 from symneuron.derivation.context import Context
 from symneuron.errors import SymneuronError
@@ -14,14 +14,10 @@ from symneuron.export import passages
 from symneuron.export.blocks import Block, Unit
 from symneuron.export.grading import Grade, Question
 from symneuron.export.material import Material
+from symneuron.export.numbering import open_steps, require_step, steps
 from symneuron.export.words import Words
 from symneuron.terms import Term
 from symneuron.terms.walk import postorder
-
-
-def open_steps(proof: Proof) -> list[int]:
-    """The numbers of the steps that can be left blank: those with two sides."""
-    return [k for k, (line, _) in enumerate(passages.steps(proof), 1) if line.relation]
 
 
 class Exercise(Material):
@@ -45,12 +41,12 @@ class Exercise(Material):
         self.source = source if isinstance(source, Theorem) else source.theorem("derivation")
         self.title, self.timeout = source.title if title is None else title, timeout
         self.proof = self.source.proof
-        self._steps, possible = passages.steps(self.proof), open_steps(self.proof)
+        self._steps, possible = steps(self.proof), open_steps(self.proof)
         chosen = possible[-1:] if blank is None else listed(blank)
         if not chosen:
             raise SymneuronError(f"{self.source.place}: an exercise needs a step with two sides to leave blank")
         for step in chosen:
-            passages.require_step(step, possible)
+            require_step(step, possible)
         self.blanks: tuple[int, ...] = tuple(sorted(set(chosen)))
 
     @property
@@ -86,7 +82,7 @@ class Exercise(Material):
         if step is None and len(self.blanks) > 1:
             raise SymneuronError(f"say which blank this answers: step={' or '.join(map(str, self.blanks))}")
         step = self.blanks[0] if step is None else step
-        passages.require_step(step, self.blanks)
+        require_step(step, self.blanks)
         return self._questions[step].grade(answer, Words(language))
 
     @cached_property

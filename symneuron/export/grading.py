@@ -19,13 +19,14 @@ from symneuron.export.disguises import restates, wraps
 from symneuron.export.numbers import places_of
 from symneuron.export.words import Words
 from symneuron.meaning import problem
+from symneuron.narration import spell_point
 from symneuron.notation import Scope, learn, plain, read
 from symneuron.refute import NoValue, Search, Undefined, evaluate
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
 from symneuron.terms.clock import time_limit
 from symneuron.terms.walk import free_symbols, postorder, substitute
-from symneuron.verdict import Status, spell_point
+from symneuron.verdict import Status
 
 LONGEST_ANSWER, MOST_LINES = 20_000, 100
 _QUOTED = 200  # characters of a formula in the feedback

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from symneuron.errors import SymneuronError
 from symneuron.export import beamer, markdown, tex
-from symneuron.export.blocks import Block, Picture
+from symneuron.export.blocks import Block, Files, Picture
 from symneuron.export.exercise import Exercise
 from symneuron.export.material import Item, Material, blocks_of
 from symneuron.export.words import Words
@@ -51,17 +51,18 @@ class Lecture(Material):
 
 def chosen_format(to: str | None, path: Path | None, fragment: bool) -> str:
     to = to or (_BY_SUFFIX.get(path.suffix.lower()) if path else None)
-    if to is None and path and path.suffix.lower() == ".pdf":
-        raise SymneuronError(f"no format is PDF; export to {path.with_suffix('.tex')}, and run pdflatex on that")
     if to not in FORMATS:
         problem = f"there is no format {to!r}" if to else "cannot tell the format"
-        raise SymneuronError(f"{problem}; choose one of {', '.join(FORMATS)} with --to (in Python, to=)")
+        repair = f"choose one of {', '.join(FORMATS)} with --to (in Python, to=)"
+        if path and path.suffix.lower() == ".pdf":
+            repair += f"; for a PDF, export to {path.with_suffix('.tex')}, and run pdflatex on that"
+        raise SymneuronError(f"{problem}; {repair}")
     if fragment and to not in ("tex", "md"):
         raise SymneuronError(f"a fragment is for tex or md; {to} is always a whole document")
     return to
 
 
-def _written(to: str, title: str, blocks: Sequence[Block], words: Words, files: tex.Files, fragment: bool) -> str:
+def _written(to: str, title: str, blocks: Sequence[Block], words: Words, files: Files, fragment: bool) -> str:
     if to == "tex":
         return tex.fragment(blocks, words, files) if fragment else tex.document(title, blocks, words, files)
     if to == "beamer":

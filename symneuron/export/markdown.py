@@ -9,10 +9,10 @@ rules change: no backslash before punctuation, no *, and no _ that could open an
 
 import base64
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from symneuron.export.arranging import Lines, arranged
-from symneuron.export.blocks import Block, Grid, Heading, Lead, Math, Paragraph, Picture, Text, Unit
+from symneuron.export.blocks import Block, Files, Grid, Heading, Lead, Math, Paragraph, Picture, Text, Unit
 from symneuron.export.words import Words
 
 _WIDTH = 42.0
@@ -26,8 +26,6 @@ _BLOCK_START = re.compile(r"^(?:[-+=%:]|\d+[.)](?= |$)|\(.*\)=$)")
 _ESCAPES = {"[": "&#91;", "]": "&#93;", "\\": "&#92;", "<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _ESCAPES |= {"$": r"<span>\$</span>"}
 _SAFE_IN_TEXT = re.compile(r"[^\\`*_{}\[\]<>#&$|~^%]*")
-
-Files = Callable[[Picture, str], str]
 
 
 def data_address(picture: Picture, kind: str) -> str:

@@ -8,7 +8,7 @@ from math_core import LatexError, LatexToMathML
 
 from symneuron.errors import SymneuronError
 from symneuron.export.arranging import Lines, arranged
-from symneuron.export.blocks import Block, Grid, Heading, Lead, Math, Paragraph, Picture, Text, Unit
+from symneuron.export.blocks import Block, Grid, Heading, Inline, Math, Paragraph, Picture, Text, Unit
 from symneuron.export.markdown import data_address
 from symneuron.export.words import Words
 
@@ -44,14 +44,12 @@ class _Writer:
             raise SymneuronError(f"cannot write {tex[:200]} as MathML: {error}") from error
 
     def inline(self, text: Text) -> str:
-        return "".join(
-            self.math(p.tex)
-            if isinstance(p, Math)
-            else f"<i>{escape(p.text)}</i>"
-            if isinstance(p, Lead)
-            else escape(p)
-            for p in text
-        )
+        return "".join(map(self.piece, text))
+
+    def piece(self, piece: Inline) -> str:
+        if isinstance(piece, str):
+            return escape(piece)
+        return self.math(piece.tex) if isinstance(piece, Math) else f"<i>{escape(piece.text)}</i>"
 
     def block(self, block: Block, anchor: str = "") -> str:
         if isinstance(block, Heading):

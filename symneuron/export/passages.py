@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -11,17 +11,18 @@ from typing import Any
 from flint import fmpq
 
 from symneuron.derivation import Derivation, Erratum, Line, Proof, Theorem
-from symneuron.derivation.record import caller
 from symneuron.derivation.rewriting import definitions
 from symneuron.errors import NotationError, SymneuronError
 from symneuron.export.blocks import Chain, Display, Inline, Lead, Link, Math, Paragraph, Part, Unit
 from symneuron.export.measure import size
+from symneuron.export.numbering import require_step, steps
 from symneuron.export.numbers import figure, places_of
 from symneuron.export.telling import case_label, told
 from symneuron.export.words import Words
+from symneuron.narration import spell_point
 from symneuron.notation import Reading, parse
 from symneuron.terms import Term, make, number, op
-from symneuron.verdict import Status, Verdict, spell_point
+from symneuron.verdict import Status, Verdict
 from symneuron.wording import restated
 
 BLANK = r"\underline{\qquad \qquad \text{?} \qquad \qquad}"
@@ -115,30 +116,11 @@ def chain(lines: Sequence[Line], words: Words, blanks: Mapping[int, int], hide_f
     return Chain(links)
 
 
-def steps(proof: Proof) -> list[tuple[Line, tuple[Term, ...]]]:
-    """Each line in reading order, with the cases that it is in. A claim that is proved at one go is its own line."""
-    if not proof.lines and not proof.cases and proof.closing is not None:
-        return [(Line(proof.claim, "", False, (), proof.closing, caller()), ())]
-    return list(_steps(proof, ()))
-
-
-def _steps(proof: Proof, within: tuple[Term, ...]) -> Iterator[tuple[Line, tuple[Term, ...]]]:
-    yield from ((line, within) for line in proof.lines)
-    for case in proof.cases:
-        yield from _steps(case.proof, (*within, case.condition))
-
-
 def one_step(proof: Proof, step: int, words: Words) -> list[Part]:
     every = steps(proof)
     require_step(step, range(1, len(every) + 1))
     line, within = every[step - 1]
     return [*([Paragraph(case_label(within, words))] if within else []), chain([line], words, {})]
-
-
-def require_step(step: object, known: Collection[int]) -> None:
-    if type(step) is not int or step not in known:
-        choice = f"1 to {len(known)}" if isinstance(known, range) and len(known) > 1 else ", ".join(map(str, known))
-        raise SymneuronError(f"there is no step {step!r} here; choose from {choice or 'none'}")
 
 
 class Prose:

@@ -6,8 +6,8 @@ from symneuron.derivation.chain import listed
 from symneuron.errors import SymneuronError
 from symneuron.export.blocks import Block, Grid, Inline, Math, Text
 from symneuron.export.material import Material
+from symneuron.export.numbering import require_step
 from symneuron.export.numbers import as_term, figure, require_names, require_places
-from symneuron.export.passages import require_step
 from symneuron.export.words import Words
 from symneuron.notation import read
 from symneuron.terms import op

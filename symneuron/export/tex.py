@@ -3,7 +3,7 @@ r"""LaTeX notes: a fragment for \input, which needs amsmath, amssymb and graphic
 from collections.abc import Callable, Sequence
 
 from symneuron.export.arranging import GUTTER, Lines, Row, arranged
-from symneuron.export.blocks import Block, Grid, Heading, Lead, Math, Paragraph, Part, Picture, Text, Unit
+from symneuron.export.blocks import Block, Files, Grid, Heading, Lead, Math, Paragraph, Part, Picture, Text, Unit
 from symneuron.export.measure import size, text_width
 from symneuron.export.tex_text import escaped, stand_ins
 from symneuron.export.words import Words
@@ -14,8 +14,6 @@ _DOCUMENT_WIDTH = 37.5
 _MOST_ROWS = 24  # of a table on one page
 _SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _PROVED = ("theorem", "proved")
-
-Files = Callable[[Picture, str], str]  # keeps a picture as a file of this type, and gives its path
 
 
 def inline(text: Text) -> str:
@@ -60,11 +58,11 @@ def _breakable(tex: str) -> str:
     return tex.replace(r"\_", r"\_\allowbreak{}").replace("/", r"/\allowbreak{}")
 
 
-def tabular(grid: Grid, rows: Sequence[Sequence[Text]], width: float) -> str:
-    head, *body = ["  " + " & ".join(map(inline, row)) + r" \\" for row in (grid.head, *rows)]
+def tabular(grid: Grid, width: float) -> str:
+    head, *body = ["  " + " & ".join(map(inline, row)) + r" \\" for row in (grid.head, *grid.rows)]
     table = "\n".join([rf"\begin{{tabular}}{{{'r' * len(grid.head)}}}", r"  \hline", head, r"  \hline", *body])
     table += "\n  \\hline\n\\end{tabular}"
-    needed = sum(max(map(width_of, column)) + GUTTER for column in zip(grid.head, *rows, strict=True))
+    needed = sum(max(map(width_of, column)) + GUTTER for column in zip(grid.head, *grid.rows, strict=True))
     return r"\renewcommand{\arraystretch}{1.2}" + "\n" + (f"{_SHRINK}{{{table}}}" if needed > width else table)
 
 
@@ -112,8 +110,7 @@ def _block(block: Block, words: Words, files: Files, width: float) -> str:
     if isinstance(block, Picture):
         return _captioned(rf"\includegraphics[width=0.7\linewidth]{{{files(block, 'pdf')}}}", block.caption)
     if isinstance(block, Grid):
-        pages = [block.rows[k : k + _MOST_ROWS] for k in range(0, len(block.rows), _MOST_ROWS)]
-        return "\n\n".join(_captioned(tabular(block, rows, width), block.caption) for rows in pages)
+        return "\n\n".join(_captioned(tabular(page, width), block.caption) for page in block.pages(_MOST_ROWS))
     return _parts([block], width)
 
 

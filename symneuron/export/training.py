@@ -14,8 +14,8 @@ from symneuron.errors import SymneuronError
 from symneuron.export.blocks import Block, Grid, Math, Text
 from symneuron.export.drawing import COLOURS, FONT, Drawing
 from symneuron.export.material import Material
+from symneuron.export.numbering import require_step
 from symneuron.export.numbers import PRECISIONS, as_term, require_places, rounded, scalar
-from symneuron.export.passages import require_step
 from symneuron.export.words import Words
 from symneuron.notation import parse, read
 from symneuron.refute import Evaluator, NoValue, evaluate

@@ -17,6 +17,7 @@ from symneuron.floats.sizes import Structure
 from symneuron.floats.unrolling import Unroller, at, whole
 from symneuron.meaning import Formula
 from symneuron.meaning import formula as resolve
+from symneuron.meaning.givens import conjuncts
 from symneuron.notation import plain
 from symneuron.terms import Term, op
 from symneuron.terms.walk import free_symbols, postorder
@@ -32,11 +33,6 @@ class Input:
     shape: tuple[int, ...]
     places: range  # of its entries among all the values
     needed: bool  # by the formula, and not just named in a hypothesis or fixed
-
-
-def _conjuncts(statements: Sequence[Term]) -> list[Term]:
-    parts = postorder(*statements, closed=op.ALL & ~op.AND)
-    return [t for t in parts if not t.op & (op.AND | op.TRUE)]
 
 
 class Target:
@@ -81,7 +77,7 @@ class Target:
             instances = (unroll(at(h, chosen)) for chosen in structure.combinations(each[h], counts, wide=True))
             hypotheses += filter(unroll.names_only_entries, instances)
         self._gather(formula, counts, hypotheses)
-        return _conjuncts(hypotheses)
+        return conjuncts(hypotheses)
 
     def _gather(self, formula: Formula, counts: dict[Term, int], hypotheses: Sequence[Term]) -> None:
         """Number the entries of the inputs, in alphabetical order."""

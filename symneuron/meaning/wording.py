@@ -2,12 +2,11 @@
 
 from symneuron.meaning.arrays import ANY, Array, Value
 from symneuron.meaning.sizes import is_unknown
+from symneuron.notation import plain
 from symneuron.terms import Term
 
 
 def text(t: Term) -> str:
-    from symneuron.notation import plain  # only errors need the printer
-
     return plain(t, limit=40)
 
 

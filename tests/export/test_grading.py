@@ -3,8 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symneuron import Derivation, Exercise, SymneuronError, Theorem
-from symneuron.export.exercise import open_steps
-from symneuron.export.passages import steps
+from symneuron.export.numbering import open_steps, steps
 from symneuron.notation import latex
 from symneuron.proofs import and_gate, backprop, neuron, relu
 
