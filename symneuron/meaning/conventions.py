@@ -41,9 +41,15 @@ def unstated(claim: Term, given: Sequence[Term], meant: Problem) -> str | None:
     return None
 
 
+def unprimed(name: Term) -> Term | None:
+    """The y of y' or ẏ."""
+    match = _DERIVATIVE.fullmatch(name.data)
+    return symbol(match[1] or match[2]) if match else None
+
+
 def _meanings(name: Term, survey: Survey, meant: Problem, nodes: Sequence[Term]) -> Iterator[str]:
-    if match := _DERIVATIVE.fullmatch(name.data):
-        yield from _primed(name, symbol(match[1] or match[2]), survey, nodes)
+    if base := unprimed(name):
+        yield from _primed(name, base, survey, nodes)
     if (match := _MEAN.fullmatch(name.data)) and symbol(match[1]) in survey.entries and meant.claim.mask & op.SUM:
         yield "the mean"
     if (match := _PART.fullmatch(name.data)) and symbol(match[1]) in survey.lone:
