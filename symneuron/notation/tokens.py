@@ -38,6 +38,7 @@ _TOKEN = re.compile(
 )
 _ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True))
 _SWALLOWED = re.compile(r"[\a\b\f\n\r\t\v](?=[a-z]{2})")  # a line may well start with the e of \ne or the u of \nu
+_BARE_COMMAND = re.compile(r"frac(?=\{)|cdot|(?<= )(?:times|[lgn]eq)(?= )")
 _SIZED = re.compile(r"\\(left|right|middle|[bB]igg?([lrm]?))(?![A-Za-z])\s*(.+)", re.DOTALL)
 _WITH_ARGUMENT = re.compile(r"\\([a-z]+)\*?\s*\{(.*)\}", re.DOTALL)
 _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", "‖"): r"\lVert", ("r", "‖"): r"\rVert"}
@@ -122,7 +123,13 @@ def too_deep() -> TooLarge:
 
 
 def require_backslashes(text: str) -> None:
-    r"""Outside a raw string, Python makes "\frac" a form feed and "rac", which would be read as r·a·c."""
+    r"""Outside a raw string, Python makes "\frac" a form feed and "rac", which would be read as r·a·c.
+
+    Outside quotes, a shell makes it "frac".
+    """
+    if "\\" not in text and (bare := _BARE_COMMAND.search(text, 0, LONGEST_TEXT)):
+        problem = f"write \\{bare[0]} with its backslash, which a shell keeps only inside quotes"
+        raise NotationError(problem, text, bare.start() + 1)
     for match in _SWALLOWED.finditer(text, 0, LONGEST_TEXT):
         letter = _ESCAPES[match[0]]
         token = _TOKEN.match(f"\\{letter}{text[match.end() : match.end() + 100]}")

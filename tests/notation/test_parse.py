@@ -173,6 +173,12 @@ def test_latex_outside_a_raw_string_is_refused(text):
             read(claim, given)
 
 
+@pytest.mark.parametrize("text", ["frac{1}{2}=0.5", "2cdot3=6", "2 times 3 = 6", "x leq x + 1"])
+def test_latex_without_its_backslashes_is_refused(text):
+    with pytest.raises(NotationError, match="with its backslash"):
+        read(text)
+
+
 @pytest.mark.parametrize("text", ["y =\ne^x", "y =\nu + 1", "y =\n\texp(x)", "y =\r\nrelu(x)", "y =\tab"])
 def test_line_ends_and_tabs_are_spaces(text):
     assert read(text).claim is parse(" ".join(text.split()))
