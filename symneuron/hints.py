@@ -6,13 +6,14 @@ from itertools import chain, combinations, islice
 
 from flint import arb, fmpq
 
+from symneuron import edits
 from symneuron.errors import OutOfTime, SymneuronError
 from symneuron.meaning import formula, problem
 from symneuron.notation import Reading, plain
 from symneuron.refute import NoValue, Point, evaluate
 from symneuron.tactics.decision import decide
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, TWO, ZERO, add, call, mul, node
+from symneuron.terms.build import ONE, TWO, ZERO, call, node
 from symneuron.terms.clock import time_limit
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import exceeds, free_symbols, postorder, rewrite
@@ -24,6 +25,7 @@ _MOST_GUESSES = 120
 _MOST_NODES = 150
 _LIMIT_S = 3.0
 _REVERSED = {op.LT: op.GT, op.GT: op.LT, op.LE: op.GE, op.GE: op.LE}
+_EDITS = (edits.unmarked, edits.signs, edits.numerals, edits.reordered, edits.transposed)
 _WEAKER = {op.LT: op.LE, op.GT: op.GE}
 
 
@@ -103,39 +105,9 @@ def _right_value(reading: Reading) -> Iterator[Guess]:
 def _local_slips(claim: Term) -> Iterator[Guess]:
     """One small change to one part, the right side first."""
     for k in (1, 0):
-        for side in _variants(claim.args[k]):
+        for side in dict.fromkeys(side for edit in _EDITS for side in edits.anywhere(claim.args[k], edit)):
             changed = make(claim.op, (claim.args[0], side) if k else (side, claim.args[1]))
             yield f"true with {plain(side, 120)} on the {'right' if k else 'left'}", changed, ()
-
-
-def _variants(t: Term) -> Iterator[Term]:
-    yield from _slips(t)
-    parts = 1 if t.op & (op.BINDERS | op.PARTIAL | op.NORM) else 0 if t.op & (op.INDEX | op.APPLY) else len(t.args)
-    for k in range(parts):
-        if not t.args[k].op & op.STATEMENTS:
-            yield from (make(t.op, (*t.args[:k], part, *t.args[k + 1 :]), t.data) for part in _variants(t.args[k]))
-
-
-def _slips(t: Term) -> Iterator[Term]:
-    args = t.args
-    if t.op == op.ADD:
-        for k, term in enumerate(args):
-            yield add([*args[:k], term.args[0] if term.op == op.NEG else -term, *args[k + 1 :]])
-    elif t.op & (op.NEG | op.TRANSPOSE):
-        yield args[0]
-    elif t.op == op.MUL:
-        yield from (
-            mul([*args[:k], node(op.TRANSPOSE, f), *args[k + 1 :]]) for k, f in enumerate(args) if f.op == op.SYMBOL
-        )
-        yield mul(reversed(args))
-    elif t.op == op.NUMBER and t.value.denominator == 1:
-        yield from (number(value) for value in (t.value + 1, t.value - 1, 2 * t.value) if value > 0)
-    elif t.op == op.INDEX and len(args) == 3:
-        yield make(op.INDEX, (args[0], args[2], args[1]), t.data)
-    elif t.op & (op.EXP | op.SIGMOID | op.RELU) and args[0].op != op.NEG:
-        yield make(t.op, (-args[0],), t.data)
-    elif t.op == op.DIV:
-        yield args[1] / args[0]
 
 
 def _restrictions(reading: Reading) -> Iterator[Guess]:

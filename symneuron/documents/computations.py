@@ -150,8 +150,13 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
     if not link.in_chain and not all(map(link.context.is_local, pieces)):
         return "it may speak of another function"
-    if facts and around.says("afresh", around.lead):
+    # "The new estimate is" names the result, while "with the new weights" changes what goes in.
+    names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)
+    is_worked_out = link.left.op == op.ADD and all(link.context.is_local(f) for f in facts if f.kind is Kind.VALUE)
+    if facts and around.says("afresh", around.lead) and not (names_result and is_worked_out):
         return "it may speak of other values"
+    if facts and not link.in_chain and rounding.is_numeral(link.right) and (link.left,) in link.context.evaluated:
+        return "it has been given another value, and so may speak of another function"
     if (
         facts
         and not link.in_chain
@@ -165,11 +170,17 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     if values and (
         any(key(f.statement.args[0]) in mentioned for f in values)
         or (link.left, *statements(values)) in link.context.evaluated
-        or re.search(r"\d", around.lead)
+        or re.search(r"\d", around.sentence.text if _follows_intro(link, values) else around.lead)
         or around.says("universal", around.lead)
     ):
         return "it may speak of other values"
     return ""
+
+
+def _follows_intro(link: Link, values: Sequence[Fact]) -> bool:
+    """Whether the values come from earlier items of the link's list, and so are newer than the words leading to it."""
+    around = link.around
+    return bool(around.sentence.intro) and all(around.shares_list_with(fact.sentence) for fact in values)
 
 
 def _is_outside_its_domain(link: Link, facts: Sequence[Fact]) -> bool:

@@ -7,6 +7,7 @@ from symneuron.documents.evidence import evidence_of
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import REFUTATION_SECONDS, Link, brief_verdict, shown, statements
 from symneuron.documents.objections import Case
+from symneuron.documents.quantities import key, keys, nodes
 from symneuron.documents.readings import (
     Reading,
     bare_readings,
@@ -28,6 +29,7 @@ from symneuron.verifier import verify
 _REVERSED = {op.LT: op.GE, op.LE: op.GE, op.GT: op.LE, op.GE: op.LE}
 _LARGEST = 400  # nodes, with the definitions unfolded; an inverse matrix counts five times
 _POINTS_FOR_A_BOUND = 60
+_RESTATED_WITHIN = 3  # sentences
 
 
 def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
@@ -48,11 +50,7 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
         return link.attempt(link.claim, facts, brisk=truth is Truth.UNTRIED or link.restates)
     if finding := _rescue(link, stated_readings(link, facts)):
         return finding
-    around = link.around
-    starts_afresh = link.restates and (
-        not around.says("rewriting", around.lead) or around.says("definition", around.lead)
-    )
-    evidence = None if starts_afresh else evidence_of(link, trial, facts)
+    evidence = None if link.restates and _starts_afresh(link) else evidence_of(link, trial, facts)
     if not evidence:
         return link.open_equation()
     case = Case(link, facts, trial, truth if truth is Truth.SOMEWHERE else trial.truth(), evidence)
@@ -61,6 +59,37 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
     if objection := case.objection():
         return link.excused(objection, facts)
     return _judge_bound(link, facts) if link.claim.op in _REVERSED else _judge_equation(case)
+
+
+def _starts_afresh(link: Link) -> bool:
+    """Whether a name that has a formula is being given another, and not the same one in a new form."""
+    around, context = link.around, link.context
+    if around.says("definition", around.lead):
+        return True
+    if around.says("rewriting", around.lead):
+        return False
+    if context.variables(link.left) != context.variables(link.right):
+        return True
+    if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
+        used = [fact for name in keys(link.right) if (fact := context.definition(name))]
+        return not (link.right.mask & (op.LOG | op.CALL) and all(map(context.is_local, used)))
+    is_word = key(link.left).startswith("\\mathrm")  # unlike a letter, it is not used again for another case
+    is_recent = known.section == context.section and around.number - known.sentence <= _RESTATED_WITHIN
+    return not is_recent or not (is_word or not around.says("valued", around.lead, around.tail))
+
+
+def _is_new_form(link: Link, slip: Slip) -> bool:
+    """A variant of a definition looks like it; a slip in rewriting it is mended to a formula of another build."""
+    if slip.loosens or not slip.side:
+        return False
+    known = link.context.definition(key(link.left))
+    return not known or (not slip.whole and _build(known.statement.args[1]) != _build(slip.repaired.args[1]))
+
+
+def _build(t: Term) -> tuple[bool, set[int]]:
+    return t.op == op.ADD, {
+        u.op for u in nodes(t, op.ALL & ~(op.NEG | op.NUMBER | op.SYMBOL | op.MUL | op.DOT | op.ADD))
+    }
 
 
 def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
@@ -90,9 +119,15 @@ def _judge_equation(case: Case) -> Finding:
         if slip := find_slip(link.claim, statements(premises), case.evidence.strays, case.trial.cost):
             facts = premises
             break
-    if slip and slip.loosens and (words := case.leeway()):
+    if (
+        link.restates
+        and not link.around.says("rewriting", link.around.lead)
+        and not (slip and _is_new_form(link, slip))
+    ):
+        return link.open_equation()
+    if slip and slip.loosens and (words := case.leeway(slip.whole)):
         return link.excused(f"it may be an approximation or a special case (“{words}”)", facts)
-    if (slip.loosens and case.has_used_up_a_variable()) if slip else not case.is_plain():
+    if (slip.loosens and case.has_used_up_a_variable(slip)) if slip else not case.is_plain():
         return link.excused("it may rest on something that is not written as a formula", facts)
     return _refute(link, facts, slip)
 

@@ -7,13 +7,19 @@ from symneuron.documents.clauses import Clause
 from symneuron.documents.context import Context
 from symneuron.documents.quantities import COUNTERS, is_name, key, keys, letter, nodes, subscript_letters
 from symneuron.errors import SymneuronError
+from symneuron.meaning.names import is_bold
 from symneuron.notation import parse
-from symneuron.terms import Term, make, op
+from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, PI, ZERO, E, node, symbol
-from symneuron.terms.walk import postorder, rewrite, substitute
+from symneuron.terms.walk import free_symbols, postorder, rewrite, substitute
 
 _CONSTANTS = {E: "e", PI: "\\pi"}
 _APPLIED = re.compile(r"(\\sigma|σ|E|\\Omega)\s*(?:\\left)?\(([^()+|=^-]*)\)")
+_WORD_APPLIED = re.compile(
+    r"\\(?:text|textrm|mathrm|operatorname)\s*\{\s*([A-Za-z]{2,})\s*\}\s*(?:\\left)?\(([^()+|=^_-]*?)(?:\\right)?\)"
+)
+_TUPLE = re.compile(r"(?:\\left)?\(((?:\s*-?[\d.]+\s*,)+\s*-?[\d.]+\s*)(?:\\right)?\)")
+_NUMBERED = re.compile(r"(.+)_(\d)")
 _OVER_A_SET = re.compile(
     r"\\(sum|prod)\s*(?:\\limits)?\s*_\{\s*(\\?[A-Za-z]+)\s*\\in\b((?:[^{}]|\{[^{}]*\})*)\}(.*)", re.DOTALL
 )
@@ -36,6 +42,10 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
     sides = [side and with_quantities(side) for side in read.sides]
     if clause.relations[:1] in (["="], [":="]) and sides[0] and sides[1]:
         _note_label(context, sides[0], sides[1])
+        if parameters := _numbered_parameters(context, sides[0], sides[1]):
+            sides = [side and rewrite(side, lambda t: parameters.get(t, t), op.INDEX) for side in sides]
+        if any(map(is_bold, free_symbols(sides[0] or ZERO))):
+            sides = [side and _as_column(side) for side in sides]
     # A name on the left may be about to be defined anew.
     first = sides[0] and (_with_labels if is_name(sides[0]) else as_introduced)(context, sides[0])
     read.sides = [first, *[side and as_introduced(context, side) for side in sides[1:]]]
@@ -55,8 +65,29 @@ def _claims_a_letter(read: Chain, context: Context) -> bool:
         context.scope.variables.add(_CONSTANTS[first])
         return True
     body = read.sides[1]
+    if not first or not body or clause.relations[0] not in ("=", ":=") or body.mask & op.FOREIGN:
+        return False
+    # A well-known word that is given a parameter, as swish with its β, is the author's own function.
+    is_new = first.op == op.FOREIGN or set(keys(body)) > set(keys(first))
+    return (is_new and _names_a_function(clause.sides[0], body, context)) or _claims_a_function_letter(read, context)
+
+
+def _names_a_function(left: str, body: Term, context: Context) -> bool:
+    """Whether a word such as LReLU is defined as a function of lower-case variables, all of which its body uses."""
+    applied = _WORD_APPLIED.fullmatch(left)
+    if not applied or _QUANTITY.fullmatch(left):
+        return False
+    arguments = _LETTERS.findall(applied[2])
+    if not arguments or any(name.isupper() or name not in keys(body) for name in arguments):
+        return False
+    context.scope.functions.add(f"\\mathrm{{{applied[1]}}}")
+    return True
+
+
+def _claims_a_function_letter(read: Chain, context: Context) -> bool:
+    clause, first, body = read.clause, read.sides[0], read.sides[1]
     applied = _APPLIED.fullmatch(clause.sides[0]) if first and first.op & (op.SIGMOID | op.FOREIGN) else None
-    if not applied or clause.relations[0] not in ("=", ":=") or not body or body.mask & (op.SIGMOID | op.FOREIGN):
+    if not applied or not body or body.mask & op.SIGMOID:
         return False
     # E(X), with a capital, is an expectation.
     arguments = [name for name in _LETTERS.findall(applied[2]) if not name.isupper() or applied[1] != "E"]
@@ -64,6 +95,36 @@ def _claims_a_letter(read: Chain, context: Context) -> bool:
         return False
     context.scope.functions.add(applied[1].replace("σ", "\\sigma"))
     return True
+
+
+def _as_column(t: Term) -> Term:
+    """A bold letter equal to (1, 2, 2) is a vector, and not an interval or a shape."""
+    match = _TUPLE.fullmatch(t.data) if t.op == op.FOREIGN else None
+    try:
+        entries = tuple(map(parse, match[1].split(","))) if match else ()
+    except SymneuronError:
+        return t
+    return make(op.MATRIX, entries, (len(entries), 1)) if entries else t
+
+
+def _numbered_parameters(context: Context, name: Term, body: Term) -> dict[Term, Term]:
+    """Plain names for the x_1 and x_2 of f(x_1, x_2) = ..., if the body has no other way to them."""
+    entries = name.args[1:] if name.op == op.APPLY and not name.data and len(name.args) > 2 else ()
+    if not entries or any(
+        t.op != op.INDEX or t.data or [a.op for a in t.args] != [op.SYMBOL, op.NUMBER] for t in entries
+    ):
+        return {}
+    own = [key(t) for t in entries]
+    others = context.reach(used for used in keys(body) if used not in own)
+    if not set(own) <= set(keys(body)) or set(map(letter, own)) & set(map(letter, others)):
+        return {}
+    return {t: symbol(f"{t.args[0].data}_{t.args[1].value}") for t in entries}
+
+
+def _as_written(function: Term) -> Term:
+    """The left side of a definition, with its numbered parameters as entries again."""
+    matches = {s: _NUMBERED.fullmatch(s.data) for s in function.args[1:] if s.op == op.SYMBOL}
+    return substitute(function, {s: node(op.INDEX, symbol(m[1]), number(int(m[2]))) for s, m in matches.items() if m})
 
 
 def _note_label(context: Context, name: Term, body: Term) -> None:
@@ -117,7 +178,7 @@ def as_introduced(context: Context, t: Term) -> Term:
         if u.op == op.APPLY:
             return _without_arguments(context, u)
         fact = context.definitions.get(u.data) if u.op == op.SYMBOL and u in bare else None
-        return fact.statement.args[0] if fact else u
+        return _as_written(fact.statement.args[0]) if fact else u
 
     lone = postorder(t, having=op.SYMBOL, closed=op.INDEX) if context.definitions else []
     bare = [s for s in lone if s.op == op.SYMBOL and s not in applied and _is_function(context, s)]
@@ -169,7 +230,7 @@ def _gradient(context: Context, foreign: Term) -> Term:
     fact = context.definitions.get(key(call)) if call.op == op.APPLY or is_name(call) else None
     if not fact or len(fact.statement.args[0].args) < 3 or fact.statement.args[0].op != op.APPLY:
         return foreign
-    call = call if call.op == op.APPLY else fact.statement.args[0]
+    call = call if call.op == op.APPLY else _as_written(fact.statement.args[0])
     count = len(call.args) - 1
     partials = [make(op.APPLY, call.args, tuple(int(j == k) for j in range(count))) for k in range(count)]
     return make(op.MATRIX, tuple(partials), (count, 1))

@@ -9,6 +9,7 @@ from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
 from symneuron.documents.quantities import COUNTERS, is_quantity, keys, letter, nodes, subscript_letters
+from symneuron.documents.slips import Slip
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, op
@@ -18,7 +19,9 @@ from symneuron.terms.walk import exceeds, free_symbols
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
 _IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
+_FUNCTIONS = op.APPLY | op.CALL | op.SIGMOID | op.TANH | op.LOG | op.EXP
 _ARRAYS = op.TRANSPOSE | op.NORM
+_OF_ENTRIES = ("normalised", "binary", "centred")
 _MOST_DEFINITIONS = 3
 # Nodes. An equation to solve, or a textbook mistake, that is one slip from an identity is no larger than this.
 _SHORT = 16
@@ -42,15 +45,21 @@ class Case:
         """Why it may not be refuted, even if a slip would mend it."""
         return self.link.objection(self.facts) or self._in_words() or self._in_notation() or self._in_cases()
 
-    def leeway(self) -> str:
-        """Words that would excuse a missing term or factor."""
+    def leeway(self, whole: bool = True) -> str:
+        """Words that would excuse a missing term or factor; `whole` if that may be a factor of a whole side."""
         around = self.link.around
-        near = around.says("approximation", *around.nearby(2, 1)) or around.says("loosely", around.before, around.tail)
-        return near or around.condition_in_words()
+        texts = around.nearby(2, 1)
+        if self.link.differentiates and not whole:  # a constant term leaves no trace in a derivative
+            texts = [text.replace(around.says("offset", text), "") for text in texts]
+        near = around.says("approximation", *texts) or around.says("loosely", around.before, around.tail)
+        is_naming = self.link.in_chain and self.evidence.balanced and around.says("identifying", around.before)
+        return near or ("" if is_naming else around.condition_in_words())
 
-    def has_used_up_a_variable(self) -> bool:
+    def has_used_up_a_variable(self, slip: Slip) -> bool:
         """In real notes, a variable that goes missing from a lone equation has nearly always been given a value."""
         link = self.link
+        if slip.renames and exceeds(link.claim, _SHORT) and not link.around.says("special", *link.around.nearby(1, 0)):
+            return False  # another name stands in its place, and no value
         return bool(self.evidence.vanishing) and not (link.in_chain or link.is_universal or link.differentiates)
 
     def is_plain(self) -> bool:
@@ -74,6 +83,8 @@ class Case:
             return False
         if link.claim.mask & _ARRAYS:
             return link.left.op == op.PARTIAL and not self._special_case(special_cases.CUES, ())
+        if link.claim.mask & op.INDEX and not link.differentiates and self._special_case(_OF_ENTRIES, ()):
+            return False  # with no slip to explain it, a property of the data does so better, whatever the words
         return len(context.variables(link.claim)) == 1 or not around.says("special", around.whole)
 
     def _is_full_derivative(self) -> bool:
@@ -103,10 +114,17 @@ class Case:
         words = around.says("equation", around.before, around.tail) or around.says("condition", around.lead)
         is_last = link.position == len(link.clause.relations) - 1
         is_worked = is_step or (link.differentiates and link.right.args)
+        if link.is_universal and self.evidence.balanced and not self.definitions and around.says("describing", words):
+            words = around.says("equation", around.before.replace(words, ""), around.tail)
         if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
             return f"it may be an equation to solve, or a premise (“{words or '⇒'}”)"
         if not self.evidence.balanced and (words := around.says("existence", *around.nearby(1, 0))):
             return f"it may hold for one value only (“{words}”)"
+        if self.definitions and (words := around.says("overriding", *around.nearby(1, 0))):
+            return f"it may set its definitions aside (“{words}”)"
+        is_meeting = not (link.in_chain or is_long or link.is_universal) and _is_one_function(link.left, link.right)
+        if is_meeting and not around.says("law", *around.nearby(1, 1)):
+            return "it may say where a function takes the same value twice"
         has_lost = self.evidence.vanishing and not link.differentiates
         if has_lost and (words := around.says("property", *around.nearby(1, 1))):
             return f"it may use a property of what it leaves out (“{words}”)"
@@ -224,6 +242,12 @@ class Case:
             cues = [cue for cue in cues if cue not in special_cases.SYMMETRIC]
         found = special_cases.special_case(self.trial, cues, vanishing)
         return f"it holds with {' and '.join(map(shown, found[0]))} {found[1]}" if found else ""
+
+
+def _is_one_function(left: Term, right: Term) -> bool:
+    if left.op != right.op or left.data != right.data or not left.op & _FUNCTIONS:
+        return False
+    return left.args[:-1] == right.args[:-1] and any(side.args[-1].op == op.SYMBOL for side in (left, right))
 
 
 def _sums_over_repeated_index(side: Term, other: Term) -> bool:

@@ -14,6 +14,7 @@ from symneuron.terms.build import PI, call, mul, node, symbol
 from symneuron.terms.walk import free_symbols, rewrite
 
 _SIGMA = symbol("\\sigma")
+_PROPERTIES = op.TRANSPOSE | op.SUM | op.OVER | op.NORM
 _MOST_PRODUCTS = 8
 _MOST_CONSTRAINTS = 3
 
@@ -56,7 +57,7 @@ def fuller_premises(link: Link, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
     valued = context.facts(link.claim, with_values=True)
     if any(fact.kind is Kind.VALUE for fact in valued) and context.variables(link.claim, with_values=True):
         yield valued
-    if properties := [c for c in _constraints(link, facts) if c.statement.mask & (op.TRANSPOSE | op.SUM | op.OVER)]:
+    if properties := [c for c in _constraints(link, facts) if c.statement.mask & _PROPERTIES]:
         yield [*facts, *properties]
 
 

@@ -58,6 +58,7 @@ def special_case(
 ) -> tuple[tuple[Term, ...], str] | None:
     """Some names and a property, among those that the cues suggest, under which the claim holds.
 
+    Whoever knows that a sum or a length is 1 does not write it out in the result.
     The `vanishing` names, which only the left side has, may have been given plain values in words.
     """
     claim, shapes = trial.problem.claim, trial.problem.shapes
@@ -74,26 +75,38 @@ def special_case(
             for group in groups:
                 if cue == "binary" and any(name in moving for name in group):
                     continue
-                if _holds(trial, *[_style(group, pattern) for pattern in patterns]):
+                styles = [_style(group, pattern) for pattern in patterns]
+                if cue in ("normalised", "binary") and len(group) > 1:  # two such vectors need not be orthogonal
+                    styles.append(_style(group, patterns[0], apart=False))
+                if _holds(trial, *styles) and not (cue == "normalised" and trial.collapses(styles[0])):
                     return group, description
     if "special" in cues and len(trial.indices) > 1 and _holds(trial, dict.fromkeys(trial.indices, fmpq(2)).get):
         return tuple(trial.indices), "equal"
     for a, b in combinations(names, 2):
-        if "normalised" in cues and _holds(trial, {a: fmpq(2, 7), b: fmpq(5, 7)}.get):
+        shares: dict[Cell, fmpq] = {a: fmpq(2, 7), b: fmpq(5, 7)}
+        if "normalised" in cues and _holds(trial, shares.get) and not trial.collapses(shares.get):
             return (a, b), "summing to one"
         is_alike = len(shapes.get(a, ())) == len(shapes.get(b, ()))
-        if "special" in cues and is_alike and _holds(trial, _equal(a, b)):
+        # Whoever uses a = b drops one of the two.
+        is_kept = all(a in free_symbols(side) and b in free_symbols(side) for side in _sides(claim))
+        if "special" in cues and is_alike and not is_kept and _holds(trial, _equal(a, b)):
             return (a, b), "equal"
     return None
 
 
-def _style(names: tuple[Term, ...], pattern: Pattern) -> Style:
+def _sides(claim: Term) -> tuple[Term, ...]:
+    while claim.op & (op.FORALL | op.IMPLIES):
+        claim = claim.args[claim.op == op.IMPLIES]
+    return claim.args
+
+
+def _style(names: tuple[Term, ...], pattern: Pattern, apart: bool = True) -> Style:
     def style(cell: Cell) -> fmpq | None:
         if owner(cell) not in names:
             return None
         # Two vectors get different entries.
         at = cell[1] if isinstance(cell, tuple) else ()
-        return pattern((at[0] + names.index(owner(cell)),) if len(at) == 1 else at)
+        return pattern((at[0] + names.index(owner(cell)),) if len(at) == 1 and apart else at)
 
     return style
 

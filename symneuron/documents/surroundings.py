@@ -87,9 +87,14 @@ class Surroundings:
         assert isinstance(own, Clause)
         return any(isinstance(item, Clause) and item is not own and item.sides[0] == own.sides[0] for item in items)
 
+    def shares_list_with(self, number: int) -> bool:
+        return self._sentences[number].intro is self.sentence.intro
+
     def condition_in_words(self) -> str:
         """A word such as "if" or "when" whose condition is not a formula."""
         first, *later = re.split(r"[,;:]", self.after)
+        if self.language.starts("consequence", first):  # its condition is its own
+            first = ""
         parts = [*re.split(r"[,;:]", self.before), first, *[p for p in later if self.language.starts("condition", p)]]
         for part in parts:
             found = self.language.find("condition", part)

@@ -109,6 +109,21 @@ class Trial:
             values = [arb(value) for value in outcomes if isinstance(value, fmpq | arb)]
             return len(values) < 3 or not all(value.overlaps(values[0]) for value in values)
 
+    def collapses(self, style: Style) -> bool:
+        """Whether a part of the right side that varies is always 1 at points of this style."""
+        claim = self.problem.claim
+        if claim.op != op.EQ:
+            return False
+        free = free_symbols(claim)
+        parts = [t for t in nodes(claim.args[1], op.ADD | op.SUM) if all(s in free for s in free_symbols(t))]
+        with precision(_BITS):
+            styled, ordinary = list(self._points(3, style)), list(self._points(1))
+            for part in parts:
+                special, usual = ([self._judge.outcome(part, p) for p in some] for some in (styled, ordinary))
+                if part is not claim.args[1] and _are_ones(special) and not _are_ones(usual):
+                    return True
+        return False
+
     def _has_pieces(self) -> bool:
         """Ordinary points may all fall on one flat piece."""
         claim = self.problem.claim
@@ -163,10 +178,17 @@ def _in_closed_form(original: Problem) -> Problem:
         with suppress(Unsupported):
             reduction = closing_move(goal)
         alike = [subgoal for subgoal in reduction.subgoals if subgoal.claim.op == goal.claim.op] if reduction else []
-        if len(alike) != 1:  # one case of several would say nothing of the claim
+        # A case such as γ = 0 has no ordinary point; one wide case of several would say nothing of the claim.
+        known = len(goal.hypotheses)
+        alike = [case for case in alike if len(alike) == 1 or all(h.op != op.EQ for h in case.hypotheses[known:])]
+        if len(alike) != 1:
             break
         goal = alike[0]
     return replace(original, claim=goal.claim, hypotheses=goal.hypotheses)
+
+
+def _are_ones(values: Sequence[Any]) -> bool:
+    return bool(values) and all(isinstance(value, fmpq) and value == 1 for value in values)
 
 
 def _is_sharp(value: Any) -> bool:
