@@ -152,7 +152,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         return "it may speak of another function"
     # "The new estimate is" names the result, while "with the new weights" changes what goes in.
     names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)
-    is_worked_out = link.left.op == op.ADD and all(link.context.is_local(f) for f in facts if f.kind is Kind.VALUE)
+    is_worked_out = link.left.op == op.ADD and any(f.sentence == around.number for f in facts if f.kind is Kind.VALUE)
     if facts and around.says("afresh", around.lead) and not (names_result and is_worked_out):
         return "it may speak of other values"
     if facts and not link.in_chain and rounding.is_numeral(link.right) and (link.left,) in link.context.evaluated:

@@ -29,7 +29,6 @@ from symneuron.verifier import verify
 _REVERSED = {op.LT: op.GE, op.LE: op.GE, op.GT: op.LE, op.GE: op.LE}
 _LARGEST = 400  # nodes, with the definitions unfolded; an inverse matrix counts five times
 _POINTS_FOR_A_BOUND = 60
-_RESTATED_WITHIN = 3  # sentences
 
 
 def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
@@ -70,17 +69,19 @@ def _starts_afresh(link: Link) -> bool:
         return False
     if context.variables(link.left) != context.variables(link.right):
         return True
+    used = [fact for name in keys(link.right) if (fact := context.definition(name))]
+    if not used or not all(map(context.is_local, used)):
+        return True
     if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
-        used = [fact for name in keys(link.right) if (fact := context.definition(name))]
-        return not (link.right.mask & (op.LOG | op.CALL) and all(map(context.is_local, used)))
-    is_word = key(link.left).startswith("\\mathrm")  # unlike a letter, it is not used again for another case
-    is_recent = known.section == context.section and around.number - known.sentence <= _RESTATED_WITHIN
-    return not is_recent or not (is_word or not around.says("valued", around.lead, around.tail))
+        return not link.right.mask & (op.LOG | op.CALL)
+    # A consequence that brings in a newer abbreviation is a substitution.
+    follows = around.says("consequence", around.lead) and not around.says("valued", around.lead, around.tail)
+    return not (follows and any(fact.sentence > known.sentence for fact in used))
 
 
 def _is_new_form(link: Link, slip: Slip) -> bool:
     """A variant of a definition looks like it; a slip in rewriting it is mended to a formula of another build."""
-    if slip.loosens or not slip.side:
+    if not slip.side:
         return False
     known = link.context.definition(key(link.left))
     return not known or (not slip.whole and _build(known.statement.args[1]) != _build(slip.repaired.args[1]))
@@ -114,16 +115,12 @@ def _judge_bound(link: Link, facts: Sequence[Fact]) -> Finding:
 
 def _judge_equation(case: Case) -> Finding:
     link, facts = case.link, case.facts
-    slip = None
+    slip, may_redefine = None, link.restates and not link.around.says("rewriting", link.around.lead)
     for premises in (facts, *fuller_premises(link, facts)):
-        if slip := find_slip(link.claim, statements(premises), case.evidence.strays, case.trial.cost):
+        if slip := find_slip(link.claim, statements(premises), case.evidence.strays, case.trial.cost, may_redefine):
             facts = premises
             break
-    if (
-        link.restates
-        and not link.around.says("rewriting", link.around.lead)
-        and not (slip and _is_new_form(link, slip))
-    ):
+    if may_redefine and not (slip and _is_new_form(link, slip)):
         return link.open_equation()
     if slip and slip.loosens and (words := case.leeway(slip.whole)):
         return link.excused(f"it may be an approximation or a special case (“{words}”)", facts)
@@ -158,8 +155,9 @@ def _judge_shapes(link: Link, facts: Sequence[Fact], mismatch: str) -> Finding:
     if finding := _rescue(link, (*conceivable_readings(link, facts), *loose_products(link, facts))):
         return finding
     given = statements(facts)
-    slip = None if link.objection(facts) else find_slip(link.claim, given)
-    if not slip or slip.loosens or not _has_a_shape(link.claim.args[1 - slip.side], given):
+    shaped = [_has_a_shape(side, given) for side in link.claim.args]
+    slip = find_slip(link.claim, given, exact=True) if any(shaped) and not link.objection(facts) else None
+    if not slip or not shaped[1 - slip.side]:
         return link.unknown(mismatch, facts)
     return link.refuted(mismatch, facts, _hint(slip, given), {})
 

@@ -162,7 +162,7 @@ def brief_verdict(claim: Term, given: Sequence[Term], brisk: bool = False) -> Ve
             # An author who differentiates by w_j means a j within the sum.
             ranges = meaning.doubts
             meaning = replace(meaning, hypotheses=(*meaning.hypotheses, *ranges), doubts=())
-            outcome = decide(meaning, 1 if brisk else _patience(meaning.claim))
+            outcome = decide(meaning, 1 if brisk else _patience(meaning.claim), refuting=False)
             outcome.conditions = [*ranges, *outcome.conditions]
     except (OutOfTime, Unsupported) as error:
         outcome = Outcome(reason=str(error))

@@ -26,11 +26,16 @@ class Slip:
     renames: bool = False
 
 
-def find_slip(claim: Term, given: Sequence[Term], strays: Sequence[Term] = (), cost: int = 0) -> Slip | None:
-    """The first repair found. If some names stand on one side only, `strays`, only their removal is tried."""
+def find_slip(
+    claim: Term, given: Sequence[Term], strays: Sequence[Term] = (), cost: int = 0, exact: bool = False
+) -> Slip | None:
+    """The first repair found. If some names stand on one side only, `strays`, only their removal is tried.
+
+    An `exact` search passes over the repairs that loosen.
+    """
     tried = {claim}
     for slip in islice(_candidates(claim, given, strays), _WORK // (10 + len(postorder(claim, *given)) + cost)):
-        if slip.repaired not in tried and not _is_trivial(slip.repaired):
+        if not (exact and slip.loosens) and slip.repaired not in tried and not _is_trivial(slip.repaired):
             tried.add(slip.repaired)
             if truth_of(slip.repaired, given, points=6) is Truth.EVERYWHERE:
                 return slip

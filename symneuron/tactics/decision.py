@@ -34,14 +34,14 @@ class Outcome:
     vacuous: bool = False
 
 
-def decide(problem: Problem, patience: int = len(_EFFORTS)) -> Outcome:
-    """`patience` says how many rounds of rising effort to make."""
+def decide(problem: Problem, patience: int = len(_EFFORTS), refuting: bool = True) -> Outcome:
+    """`patience` says how many rounds of rising effort to make. Unless `refuting`, the last seeks only a proof."""
     goal = Goal(problem.claim, problem.hypotheses)
     if goal.claim.mask & OPEN and (reduction := rules.side_conditions(goal, _is_on_parameters)):
-        outcome = _joined(reduction, [_in_closed_form(reduction.subgoals[0], problem, patience)])
+        outcome = _joined(reduction, [_in_closed_form(reduction.subgoals[0], problem, patience, refuting)])
         outcome.conditions[:0] = provisos(goal, _is_on_parameters) if outcome.proof else ()
     else:
-        outcome = _in_closed_form(goal, problem, patience)
+        outcome = _in_closed_form(goal, problem, patience, refuting)
     if outcome.proof and not proves(outcome.proof, goal):
         raise AssertionError("a tactic returned the proof of another goal")
     if outcome.vacuous:
@@ -57,18 +57,18 @@ def _is_on_parameters(condition: Term) -> bool:
     return not condition.mask & (op.DEFINED | OPEN)
 
 
-def _in_closed_form(goal: Goal, problem: Problem, patience: int) -> Outcome:
+def _in_closed_form(goal: Goal, problem: Problem, patience: int, refuting: bool) -> Outcome:
     """The evaluator takes no limits, so it is shown what the kernel has proved equivalent to the claim."""
     try:
         reduction = closing_move(goal)
     except Unsupported as error:
-        outcome = _Contest(goal, problem).run(patience)
+        outcome = _Contest(goal, problem).run(patience, refuting)
         return outcome if outcome.proof else replace(outcome, reason=str(error))
     if reduction is None:
-        return _Contest(goal, problem).run(patience)
+        return _Contest(goal, problem).run(patience, refuting)
     outcomes = []
     for subgoal in reduction.subgoals:
-        outcomes.append(_in_closed_form(subgoal, problem, patience))
+        outcomes.append(_in_closed_form(subgoal, problem, patience, refuting))
         if outcomes[-1].counterexample is not None:
             return outcomes[-1]
     return _joined(reduction, outcomes)
@@ -108,7 +108,7 @@ class _Contest:
     def search(self) -> Search:
         return Search(self.problem)
 
-    def run(self, patience: int) -> Outcome:
+    def run(self, patience: int, refuting: bool) -> Outcome:
         goal = self.goal
         prover = Prover(0)
         if step := prover.by_procedure(goal) or _by_bounds(prover, goal):
@@ -126,6 +126,8 @@ class _Contest:
             prover = Prover(fuel)
             if step := prover.prove(goal, depth):
                 return self._proved(step, provisos(goal))
+            if not refuting and round_ == patience - 1:
+                break
             if round_ == 0:
                 search.probe(_MORE_PROBES)
             self._follow(prover)

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from symneuron.meaning import problem
+from symneuron.notation import parse
+from symneuron.tactics.decision import decide
+
 SLIP = re.compile("«(.*?)¦(.*?)»")
 
 
@@ -108,3 +112,11 @@ def test_comments_add_hypotheses_and_silence_findings(check, name, comment):
     for mistaken in ("ignroe", "assume x +"):
         [trouble] = check(f"{comment % mistaken}\n{wrong}", name).troubles
         assert mistaken.removeprefix("assume ") in trouble.message
+
+
+def test_a_search_for_a_proof_alone_skips_the_later_probes():
+    thin = problem(parse(r"e^x \le 20 + x^2"), [])
+    assert decide(thin, patience=1).counterexample is not None
+    outcome = decide(thin, patience=1, refuting=False)
+    assert (outcome.proof, outcome.counterexample) == (None, None)
+    assert decide(problem(parse("(x + 1)^2 = x^2 + 2x + 1"), []), patience=1, refuting=False).proof
