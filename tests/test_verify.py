@@ -163,3 +163,15 @@ def test_every_public_name_loads_and_is_offered_for_completion():
     assert "TooLarge" in symneuron.__all__
     assert set(symneuron.__all__) <= set(symneuron.__dir__())
     assert all(getattr(symneuron, name).__name__ == name for name in symneuron.__all__)
+
+
+def test_a_definition_is_defined_even_in_a_case_that_is_not_taken():
+    claim = r"\frac{\partial}{\partial x} \begin{cases} z x & x > 0 \\ x & \text{otherwise} \end{cases} = y^2 + 1"
+    assert verify(claim, ["z = 1/y", "x < 0"]).counterexample["y"] != 0
+    assert verify(claim.replace("= y^2 + 1", r"= |\operatorname{sign}(y)|"), ["z = 1/y", "x < 0"])
+
+
+def test_logarithms_are_ordered_as_their_arguments():
+    assert verify(r"\ln a \ge \ln b", ["a >= b", "b > 0"])
+    assert verify(r"2 \ln a \ge \ln b", ["a >= b", "b > 0"]).status == "refuted"
+    assert verify(r"-\ln \sigma(x) - \ln(1 - \sigma(y)) > 0")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from symneuron.errors import Unsupported
-from symneuron.kernel import order, powers, signs
+from symneuron.kernel import order, signs
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.defined import rational
 from symneuron.kernel.linear import Row
@@ -149,8 +149,8 @@ def _compare(context: Context, p: Poly, allowed: int, solve: bool) -> None:
         return
     if not allowed & ZERO_SIGN:
         context.nonzero.add(context.atoms.term(p))
-    if linear and 1 < len(p) < 5 and all(m and context.atoms.terms[m[0][0]].op == op.LOG for m in p):
-        _compare(context, context.atoms.flat(poly.plus(powers.exp(context, p), -1)), allowed, solve)
+    if (ratio := order.less_one_when_exponentiated(context, p)) is not None:
+        _compare(context, ratio, allowed, solve)
     if allowed == ZERO_SIGN and solve and _solve(context, p):
         return
     if len(p) == 2 and () in p:

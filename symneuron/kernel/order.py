@@ -69,6 +69,8 @@ def _by_operator(context: Context, t: Term, inner: list[int]) -> int:
             return POSITIVE
         case op.RELU | op.ABS | op.DELTA:
             return NONNEGATIVE
+        case op.LOG:
+            return context.sign(poly.plus(context.normal(t.args[0]), -1))
         case op.SYMBOL | op.INDEX:
             return context.sign(context.normal(t))
         case op.SUM | op.PRODUCT | op.GREATEST | op.LEAST:
@@ -127,6 +129,8 @@ def _by_all_means(context: Context, p: Poly, key: Term, s: int) -> int:
         s &= of_term(context, m, c)
     if s not in _SETTLED and len(p) == 2:
         s &= _by_logarithms(context, p)
+    if s not in _SETTLED and (ratio := less_one_when_exponentiated(context, p)) is not None:
+        s &= context.sign(ratio)
     return s
 
 
@@ -153,6 +157,15 @@ def _by_logarithms(context: Context, p: Poly) -> int:
     if c * d > 0 or any(context.atoms.terms[atom].op != op.EXP for atom, _ in ratio):
         return ANY
     return signs.of_product(of_term(context, b), context.sign(powers.log(context, {ratio: -c / d})))
+
+
+def less_one_when_exponentiated(context: Context, p: Poly) -> Poly | None:
+    """e^p - 1, which has the sign of p, if p is a small combination of logarithms."""
+    terms = context.atoms.terms
+    logarithms = 1 < len(p) < 5 and poly.is_linear(p) and all(m and terms[m[0][0]].op == op.LOG for m in p)
+    if not logarithms or any(c.denominator != 1 or abs(c) > 8 for c in p.values()):
+        return None
+    return context.atoms.flat(poly.plus(powers.exp(context, p), -1))
 
 
 def of_atom(context: Context, atom: int) -> int:

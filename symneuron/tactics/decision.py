@@ -20,7 +20,7 @@ from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE, ZERO, all_of, is_infinite, node
 from symneuron.terms.walk import exceeds
 
-_FIRST_PROBES, _MORE_PROBES = 3, 40
+_FIRST_PROBES, _SECOND_PROBES, _MORE_PROBES = 3, 10, 40
 _EFFORTS = ((0, 4000), (2, 250), (4, 900))  # (depth, fuel)
 _VACUOUS = "no point was found where the hypotheses hold and both sides are defined, so the claim may be vacuous"
 
@@ -128,8 +128,8 @@ class _Contest:
                 return self._proved(step, provisos(goal))
             if not refuting and round_ == patience - 1:
                 break
-            if round_ == 0:
-                search.probe(_MORE_PROBES)
+            if round_ < 2:
+                search.probe(_MORE_PROBES if round_ or patience == 1 else _SECOND_PROBES)
             self._follow(prover)
             if round_:
                 search.deepen()
