@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
+import sympy.tensor.tensor  # SymPy loads this at its first sum, and would do so slowly while the clock is polled
 
 from symneuron.derivation.rewriting import Definition, definitions, head, replace, unfold_all
 from symneuron.errors import SymneuronError

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SETTLED = (0, NEGATIVE, ZERO_SIGN, POSITIVE)
 _MOST_ROWS = 60
+_BOUNDED = op.ABS | op.FLOOR | op.ERF | op.SIN | op.COS | op.DELTA | op.POW | op.CASES | op.FACTORIAL
 _TRANSPARENT = op.ADD | op.NEG | op.MUL | op.DIV | op.POW | op.MAX | op.MIN
 
 
@@ -270,7 +271,14 @@ def bounds(context: Context, p: Poly) -> tuple[Bound, Bound] | None:
     return linear.bounds(p, rows) if rows else (None, None)
 
 
+def _has_axioms(context: Context, m: Monomial) -> bool:
+    t = context.atoms.terms[m[0][0]]
+    return len(m) == 1 and bool(t.op & _BOUNDED or not t.mask & op.SYMBOL)
+
+
 def _by_inequalities(context: Context, p: Poly) -> int:
+    if not any(m in context.rows or _has_axioms(context, m) for m in p if m):
+        return ANY  # nothing links its terms, whose own signs have been used
     ends = bounds(context, p)
     if ends is None:
         return 0
