@@ -10,6 +10,7 @@ import argparse
 import itertools
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -32,24 +33,29 @@ print(time.process_time(), peak)
 
 
 def sympy_import_seconds() -> float:
-    """Processor time, like that of the check, so that a busy machine flatters neither."""
-    times = []
-    for _ in range(7):
-        start = sum(os.times()[2:4])
-        subprocess.run([sys.executable, "-c", "import sympy"], check=True)
-        times.append(sum(os.times()[2:4]) - start)
-    return min(times)
+    """Processor time, like that of the check."""
+    start = sum(os.times()[2:4])
+    subprocess.run([sys.executable, "-c", "import sympy"], check=True)
+    return sum(os.times()[2:4]) - start
 
 
-def notes(paths: list[Path], unit: float) -> None:
+def notes(paths: list[Path]) -> None:
+    """The imports are spread over the run, so that a busy machine slows them as it does the check."""
+    found, reports = documents(paths), []
+    imports = [sympy_import_seconds() for _ in range(3)]
     start = time.process_time()
-    reports = [check_document(document) for document in documents(paths)]
+    for k, document in enumerate(found):
+        reports.append(check_document(document))
+        if k % 20 == 0:
+            imports.append(sympy_import_seconds())
     seconds = time.process_time() - start
     findings = [finding for report in reports for finding in report.findings]
     parsed = sum(finding.parsed for finding in findings) / len(findings)
     shares = ", ".join(f"{count} {status} ({count / len(findings):.1%})" for status, count in counts(reports).items())
     print(f"{len(reports)} documents, {len(findings)} formulas, {parsed:.1%} parsed: {shares}")
-    print(f"{seconds:.1f} s on one core: {len(findings) / seconds * unit:.0f} formulas for each import of SymPy")
+    for name, unit in (("median", statistics.median(imports)), ("fastest", min(imports))):
+        rate = len(findings) / seconds * unit
+        print(f"{seconds:.1f} s on one core: {rate:.0f} formulas in the {name} import of SymPy ({unit:.2f} s)")
 
 
 def book(pages: int) -> str:
@@ -83,6 +89,6 @@ if __name__ == "__main__":
     parser.add_argument("--pages", nargs="+", type=int, default=[10, 100, 1000])
     arguments = parser.parse_args()
     if arguments.paths:
-        notes(arguments.paths, sympy_import_seconds())
+        notes(arguments.paths)
     else:
         scaling(arguments.pages)

@@ -21,6 +21,7 @@ from symneuron.errors import SymneuronError
 from symneuron.notation import parse
 from symneuron.terms import Term, op
 from symneuron.terms.build import PI
+from symneuron.terms.collector import rare_collections
 
 _LONGEST_QUOTE = 200
 _SENTENCES_SAMPLED = 300
@@ -34,7 +35,8 @@ def check_document(document: files.Document) -> Report:
     except SymneuronError as error:
         report.troubles.append(Trouble(Place(report.file), str(error)))
         return report
-    _Checker(text, report).run()
+    with rare_collections():
+        _Checker(text, report).run()
     return report
 
 

@@ -62,6 +62,8 @@ def _in_closed_form(goal: Goal, problem: Problem, patience: int, refuting: bool)
     try:
         reduction = closing_move(goal)
     except Unsupported as error:
+        if not refuting and goal.hypotheses:  # a proof would need a witness, at which an open form has no value
+            return Outcome(reason=str(error))
         outcome = _Contest(goal, problem).run(patience, refuting)
         return outcome if outcome.proof else replace(outcome, reason=str(error))
     if reduction is None:
