@@ -48,10 +48,15 @@ def numerals(t: Term) -> Iterator[Term]:
 
 def transposed(t: Term) -> Iterator[Term]:
     if t.op & (op.SYMBOL | op.INDEX | op.ADD):
-        yield from (node(op.TRANSPOSE, t), t**-ONE)
+        yield node(op.TRANSPOSE, t)
     elif t.op == op.MUL:
         flipped = [a.args[0] if a.op == op.TRANSPOSE else node(op.TRANSPOSE, a) for a in t.args]
         yield from (mul([*t.args[:k], *flipped[k : k + 2], *t.args[k + 2 :]]) for k in range(len(t.args) - 1))
+
+
+def inverted(t: Term) -> Iterator[Term]:
+    if t.op & (op.SYMBOL | op.INDEX | op.ADD):
+        yield t**-ONE
 
 
 def unmarked(t: Term) -> Iterator[Term]:

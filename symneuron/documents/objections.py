@@ -123,7 +123,7 @@ class Case:
         if self.definitions and (words := around.says("overriding", *around.nearby(1, 0))):
             return f"it may set its definitions aside (“{words}”)"
         is_meeting = not (link.in_chain or is_long or link.is_universal) and _is_one_function(link.left, link.right)
-        if is_meeting and not around.says("law", *around.nearby(1, 1)):
+        if is_meeting and not around.says("law", *around.nearby(1, 0)):
             return "it may say where a function takes the same value twice"
         has_lost = self.evidence.vanishing and not link.differentiates
         if has_lost and (words := around.says("property", *around.nearby(1, 1))):

@@ -85,7 +85,7 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
     exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
     kinds: list[tuple[edits.Edit, bool]] = [
         (edits.signs, False),
-        *[(edits.transposed, False)] * has_arrays,
+        *[(edits.transposed, False), (edits.inverted, False)] * has_arrays,
         (edits.numerals, True),
         (edits.dropped, True),
         (lambda t: edits.scaled(t, [TWO]), True),
