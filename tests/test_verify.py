@@ -175,3 +175,8 @@ def test_logarithms_are_ordered_as_their_arguments():
     assert verify(r"\ln a \ge \ln b", ["a >= b", "b > 0"])
     assert verify(r"2 \ln a \ge \ln b", ["a >= b", "b > 0"]).status == "refuted"
     assert verify(r"-\ln \sigma(x) - \ln(1 - \sigma(y)) > 0")
+
+
+def test_a_definition_is_defined_even_in_an_empty_product():
+    claim = r"\frac{\partial}{\partial x} \prod_{i=1}^n (x - z) \ne 0"
+    assert verify(claim, [r"n \in \mathbb{Z}", r"z = \sqrt{-1}"]).status == "unknown"

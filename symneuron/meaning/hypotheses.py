@@ -90,8 +90,7 @@ def _is_partial(t: Term) -> bool:
 def _definedness(frame: Frame, claim: Term, used: Collection[Equation]) -> Iterator[Term]:
     """value = value for each defined symbol, which is true just where it is defined, unless the claim says as much."""
     definitions = [e for e in frame.context.givens.defined.values() if not e.labels + e.parameters]
-    skipping = op.CASES if claim.mask & op.DERIVATIVE else _SOMETIMES_SKIPPED
-    if not any(t.mask & skipping for t in frame.context.survey.roots):
+    if not any(t.mask & _SOMETIMES_SKIPPED for t in frame.context.survey.roots):
         definitions = [e for e in definitions if e not in used]
     needed = set(postorder(claim, having=_PARTIAL, closed=_SOMETIMES_SKIPPED)) if definitions else set()
     for e in reversed(definitions):
