@@ -17,6 +17,7 @@ from symneuron import Derivation, Status, SymneuronError, check_float, verify
 from symneuron.derivation import StepError
 from symneuron.kernel import z3_call
 from symneuron.refute import quadrature
+from symneuron.terms import term
 from symneuron.terms.build import symbol
 from symneuron.terms.precision import precision
 
@@ -43,6 +44,20 @@ def answer(case):
 def test_threads_give_the_serial_verdicts():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(answer, CLAIMS * 2)) == list(map(answer, CLAIMS)) * 2
+
+
+def test_a_term_has_no_twin_while_another_thread_sweeps():
+    kept = [symbol("kept") * k for k in range(2000)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            sweeps = [pool.submit(term._sweep) for _ in range(5)]
+            while not sweeps[-1].done():
+                assert all(symbol("kept") * k is t for k, t in enumerate(kept))
+    finally:
+        sys.setswitchinterval(interval)
+    assert [sweep.result() for sweep in sweeps] == [None] * 5
 
 
 def test_the_time_limit_holds_while_another_thread_has_arb():

@@ -29,6 +29,16 @@ from symneuron.terms.walk import depends_on, free_symbols, fresh, rewrite, subst
 
 Builder = Callable[["Importer", Any, Any], Any]  # from the object and its converted arguments
 _HIGHEST_ORDER = 100
+_STRETCH = 60  # levels
+
+
+class _Deeper(Exception):
+    """Names the node at which a stretch of recursion ends."""
+
+
+class _Plans(dict[type, tuple[bool, Any]]):
+    def __missing__(self, cls: type) -> tuple[bool, Any]:
+        return self.setdefault(cls, _plan(cls))
 
 
 class Importer:
@@ -38,7 +48,7 @@ class Importer:
         """`alone` says that no other formula will refer to these, so x_1 need not be an entry of a family x."""
         self.names: dict[str, str] = {}
         self._beside_text, self._alone = beside_text, alone
-        self._plans = dict(_PLANS)
+        self._plans = _Plans(_PLANS)
         self._done: dict[int, Any] = {}
         self._alive: list[Any] = []  # so that no id is used twice
         self._terms: list[Term] = []
@@ -72,36 +82,48 @@ class Importer:
         return [fact for fact in self._assumed if not any(depends_on(fact, dummy) for dummy in dummies)]
 
     def convert(self, root: Any) -> Any:
+        """Recursion is the quickest walk, so it is used in stretches: what lies deeper is converted first."""
         self._alive.append(root)
-        done, plans, known = self._done, self._plans, self._done.get
-        stack: list[tuple[Any, Any, Any, list[Any]]] = []
-        parent, how, rest = None, None, iter((root,))
-        args: list[Any] = []
-        while True:
-            for child in rest:
-                t = known(id(child))
-                if t is None:
-                    is_leaf, plan = plans.get(type(child)) or plans.setdefault(type(child), _plan(child.__class__))
-                    if not is_leaf:
-                        stack.append((parent, how, rest, args))
-                        parent, how, rest, args = child, plan, iter(child._args), []
-                        break
-                    t = done[id(child)] = plan(self, child, None)
-                args.append(t)
-            else:
-                if how is None:
-                    return args[0]
-                if how.__class__ is not int:
-                    t = how(self, parent, args)
-                elif args[0] is MINUS_ONE and how == op.MUL and len(args) == 2:
-                    t = make(op.NEG, (args[1],))
-                else:
-                    t = make(how, tuple(args))
-                done[id(parent)] = t
-                if not len(done) % 251:  # a prime, so that no regular pattern of leaves steps over it
-                    check_time()
-                parent, how, rest, args = stack.pop()
-                args.append(t)
+        waiting = [root]
+        while waiting:
+            try:
+                result = self._done.get(id(waiting[-1])) or self._node(waiting[-1], _STRETCH)
+                waiting.pop()
+            except _Deeper as deeper:
+                waiting.append(deeper.args[0])
+        return result
+
+    def _node(self, e: Any, room: int) -> Any:
+        done = self._done
+        is_leaf, how = self._plans[type(e)]
+        if is_leaf:
+            t = done[id(e)] = how(self, e, None)
+            return t
+        if not room:
+            raise _Deeper(e)
+        room -= 1
+        children = e._args
+        args: tuple[Any, ...]
+        if len(children) == 2:
+            a, b = children
+            args = (done.get(id(a)) or self._node(a, room), done.get(id(b)) or self._node(b, room))
+        elif len(children) == 1:
+            args = (done.get(id(children[0])) or self._node(children[0], room),)
+        else:
+            listed = []
+            for child in children:  # a comprehension would make the locals cells, which slows every call
+                listed.append(done.get(id(child)) or self._node(child, room))
+            args = tuple(listed)
+        if type(how) is not int:
+            t = how(self, e, args)
+        elif args[0] is MINUS_ONE and how == op.MUL and len(args) == 2:
+            t = make(op.NEG, args[1:])
+        else:
+            t = make(how, args)
+        done[id(e)] = t
+        if not len(done) % 251:  # a prime, so that no regular pattern of leaves steps over it
+            check_time()
+        return t
 
     # Symbols.
 
