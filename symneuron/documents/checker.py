@@ -62,8 +62,9 @@ class _Checker:
     def _clause(self, clause: Clause, around: Surroundings) -> None:
         for directive in clause.assumptions:
             self._assume(directive)
-        if clause.relations and not clause.sides[0] and self._previous and (clause.display or not around.lead):
-            clause.sides[0], clause.continued = self._previous.sides[-1], True
+        if clause.relations and not clause.sides[0] and (clause.display or not around.lead):
+            previous = around.adjoining() or self._previous
+            clause.sides[0], clause.continued = previous.sides[-1] if previous else "", bool(previous)
         if clause.relations or clause.display:
             self._previous = clause
         if clause.relations and not clause.trailing:

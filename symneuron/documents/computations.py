@@ -8,13 +8,11 @@ from symneuron.documents import rounding
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import REFUTATION_SECONDS, Link, statements
-from symneuron.documents.quantities import head, key, nodes
+from symneuron.documents.quantities import key, nodes
 from symneuron.documents.readings import Reading, conceivable_readings, stated_readings
-from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, SymneuronError
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO, node
-from symneuron.terms.walk import substitute
 from symneuron.verdict import Status
 from symneuron.verifier import verify
 
@@ -88,6 +86,8 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     slack = rounding.printed_slack(printed, value, other, rough)
     if [side.op for side in (claim.args[1], *claim.args[0].args)] == [op.NUMBER] * 3 and claim.args[0].op == op.DIV:
         slack = [max(slack[0], Fraction(1))]  # division of integers
+    elif printed.op == op.NUMBER and slack == [1] and value > other and not rough and not claim.mask & op.DIV:
+        slack = [Fraction(1, 2)]  # only a quotient is rounded up
     if not _within(gaps, slack):
         is_all_rounded = link.around.says("rounding", *link.around.nearby(1, 1))
         carried = rounding.input_slack(claim, given, link.context.rounded, rough, bool(is_all_rounded))
@@ -145,8 +145,6 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         fact.doubtful or fact.section != around.sentence.section for fact in facts if fact.kind is not Kind.CONDITION
     ):
         return "a definition that it needs may no longer be in force"
-    if _is_outside_its_domain(link, facts):
-        return "it applies a function outside the range of its definition"
     pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
     if not link.in_chain and not all(map(link.context.is_local, pieces)):
         return "it may speak of another function"
@@ -181,16 +179,6 @@ def _follows_intro(link: Link, values: Sequence[Fact]) -> bool:
     """Whether the values come from earlier items of the link's list, and so are newer than the words leading to it."""
     around = link.around
     return bool(around.sentence.intro) and all(around.shares_list_with(fact.sentence) for fact in values)
-
-
-def _is_outside_its_domain(link: Link, facts: Sequence[Fact]) -> bool:
-    functions = {head(name): name for name in (fact.statement.args[0] for fact in facts) if name.op == op.APPLY}
-    conditions = statements([fact for fact in facts if fact.kind is Kind.CONDITION])
-    for use in nodes(link.claim, op.APPLY):
-        arguments = dict(zip(functions.get(head(use), use).args[1:], use.args[1:], strict=False))
-        if any(truth_of(substitute(condition, arguments), ()) is Truth.NOWHERE for condition in conditions):
-            return True
-    return False
 
 
 def _goes_on_from(link: Link) -> bool:

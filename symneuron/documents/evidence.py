@@ -36,7 +36,8 @@ def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | N
     counters = {s.data for s in (*trial.sizes, *subscript_letters(claim))} | _NOT_VARIABLES
     if trial.problem.claim.mask & op.DELTA:
         counters.add("\\delta")
-    vanishing, strays = left - right - counters, right - left - counters
+    # r_0 is no stranger to a side that has r_k.
+    vanishing, strays = ({k for k in a - b - counters if letter(k) not in b} for a, b in ((left, right), (right, left)))
     has_work = link.in_chain or link.differentiates or any(defined) or link.is_universal or claim.mask & _NAMED
     if not has_work and not all(side.args for side in claim.args):
         return None

@@ -7,7 +7,7 @@ from symneuron.documents.evidence import evidence_of
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import REFUTATION_SECONDS, Link, brief_verdict, shown, statements
 from symneuron.documents.objections import Case
-from symneuron.documents.quantities import key, keys, nodes
+from symneuron.documents.quantities import is_name, key, keys
 from symneuron.documents.readings import (
     Reading,
     bare_readings,
@@ -16,7 +16,7 @@ from symneuron.documents.readings import (
     loose_products,
     stated_readings,
 )
-from symneuron.documents.slips import Slip, find_slip
+from symneuron.documents.slips import Slip, are_alike, find_slip
 from symneuron.documents.trials import Trial, Truth, truth_of
 from symneuron.errors import ShapeError, SymneuronError, Unsupported
 from symneuron.meaning import formula
@@ -29,6 +29,7 @@ from symneuron.verifier import verify
 _REVERSED = {op.LT: op.GE, op.LE: op.GE, op.GT: op.LE, op.GE: op.LE}
 _LARGEST = 400  # nodes, with the definitions unfolded; an inverse matrix counts five times
 _POINTS_FOR_A_BOUND = 60
+_REWRITTEN_WITHIN = 5  # sentences
 
 
 def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
@@ -40,7 +41,7 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
         return _rescue(link, bare_readings(link, facts)) or _judge_shapes(link, facts, str(error))
     except Unsupported as error:
         return _rescue(link, bare_readings(link, facts)) or link.unknown(str(error), facts)
-    truth = trial.truth(hasty=True)
+    truth = trial.first_look()
     if truth is Truth.EVERYWHERE and link.claim.op in _REVERSED and link.is_universal:
         truth = trial.truth(_POINTS_FOR_A_BOUND)
     if truth is Truth.UNTRIED and link.restates:
@@ -67,30 +68,23 @@ def _starts_afresh(link: Link) -> bool:
         return True
     if around.says("rewriting", around.lead):
         return False
-    if context.variables(link.left) != context.variables(link.right):
+    if around.says("variant", around.lead) or context.variables(link.left) != context.variables(link.right):
         return True
     used = [fact for name in keys(link.right) if (fact := context.definition(name))]
-    if not used or not all(map(context.is_local, used)):
-        return True
     if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
-        return not link.right.mask & (op.LOG | op.CALL)
-    # A consequence that brings in a newer abbreviation is a substitution.
-    follows = around.says("consequence", around.lead) and not around.says("valued", around.lead, around.tail)
-    return not (follows and any(fact.sentence > known.sentence for fact in used))
+        return not (used and all(map(context.is_local, used)) and link.right.mask & (op.LOG | op.CALL))
+    follows = around.says("consequence", around.lead) or around.says("operation", around.lead)
+    is_near = known.section == context.section and around.number - known.sentence <= _REWRITTEN_WITHIN
+    return not (follows and is_near) or bool(around.says("valued", around.lead, around.tail))
 
 
 def _is_new_form(link: Link, slip: Slip) -> bool:
-    """A variant of a definition looks like it; a slip in rewriting it is mended to a formula of another build."""
-    if not slip.side:
-        return False
+    """A variant of a definition is mended to the definition; a slip in rewriting it is mended to another formula."""
     known = link.context.definition(key(link.left))
-    return not known or (not slip.whole and _build(known.statement.args[1]) != _build(slip.repaired.args[1]))
-
-
-def _build(t: Term) -> tuple[bool, set[int]]:
-    return t.op == op.ADD, {
-        u.op for u in nodes(t, op.ALL & ~(op.NEG | op.NUMBER | op.SYMBOL | op.MUL | op.DOT | op.ADD))
-    }
+    if not slip.side or not known:
+        return bool(slip.side)
+    is_old = any(are_alike(slip.repaired.args[1], body) for body in (known.statement.args[1], *known.alternatives))
+    return not is_old and not (slip.whole and not link.around.says("operation", link.around.lead))
 
 
 def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
@@ -122,11 +116,19 @@ def _judge_equation(case: Case) -> Finding:
             break
     if may_redefine and not (slip and _is_new_form(link, slip)):
         return link.open_equation()
+    if slip and slip.loosens and _is_another_entry(link):
+        return link.open_equation()
     if slip and slip.loosens and (words := case.leeway(slip.whole)):
         return link.excused(f"it may be an approximation or a special case (“{words}”)", facts)
     if (slip.loosens and case.has_used_up_a_variable(slip)) if slip else not case.is_plain():
         return link.excused("it may rest on something that is not written as a formula", facts)
     return _refute(link, facts, slip)
+
+
+def _is_another_entry(link: Link) -> bool:
+    """Whether it gives x_{k+1} a formula, where that of x_k may have been meant for one k only."""
+    known = link.context.definition(key(link.left)) if link.left.op == op.INDEX and is_name(link.left) else None
+    return bool(known and not link.restates and not link.in_chain and not known.statement.mask & op.RANGED)
 
 
 def _refute(link: Link, facts: Sequence[Fact], slip: Slip | None) -> Finding:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symneuron.documents.chains import OPERATORS, Chain
 from symneuron.documents.context import Context, Kind, equation
-from symneuron.documents.quantities import head, is_name, key, keys, nodes
+from symneuron.documents.quantities import COUNTERS, head, is_name, key, keys, nodes
 from symneuron.documents.rounding import is_numeral
 from symneuron.documents.source import Place
 from symneuron.documents.surroundings import Surroundings
@@ -30,7 +30,8 @@ def learn_chain(context: Context, read: Chain, around: Surroundings) -> None:
             learn_condition(context, node(OPERATORS[relation], name, right), clause.places[k + 1])
         if not name or not context.is_definable(name):
             continue
-        if k and (clause.relations[k - 1] not in _EQUALS or context.definition(key(name))):
+        # The p_K of p_1 = … = p_K = 1/K is one entry.
+        if k and (clause.relations[k - 1] not in _EQUALS or context.definition(key(name)) or _is_one_entry(name)):
             continue
         if relation == "~":
             context.opaque[key(name)] = context.sentence
@@ -74,7 +75,9 @@ def _learn_name(context: Context, read: Chain, start: int, around: Surroundings)
         used for body in formulas for used, fact in context.reach(keys(body), True).items() if fact and used != own
     ]
     if relation == "←" or any(own in keys(body) for body in formulas):
-        if name.op != op.APPLY and not read.restated:
+        if name.op == op.INDEX and not read.restated:  # a recurrence, which ties the entries to one another
+            context.hide(name)
+        elif name.op != op.APPLY and not read.restated:
             context.forget(own)
     elif formulas and (read.restated or _is_known(context, name, formulas[0])):
         context.restate(name, formulas)
@@ -105,6 +108,10 @@ def _bodies(read: Chain, start: int) -> tuple[list[Term], list[Term]]:
         elif is_exact:
             formulas.append(side)
     return formulas, numbers
+
+
+def _is_one_entry(name: Term) -> bool:
+    return name.op == op.INDEX and any(s.op == op.SYMBOL and s.data not in COUNTERS for s in name.args[1:])
 
 
 def _is_known(context: Context, name: Term, body: Term) -> bool:

@@ -12,6 +12,7 @@ from symneuron.documents.context import Context, Fact, Kind
 from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
 from symneuron.documents.quantities import head, keys, letter, nodes
 from symneuron.documents.surroundings import Surroundings
+from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, Unsupported
 from symneuron.meaning import problem
 from symneuron.notation import Reading, plain
@@ -20,15 +21,15 @@ from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
 from symneuron.terms.clock import time_limit
-from symneuron.terms.walk import exceeds
+from symneuron.terms.walk import exceeds, substitute
 from symneuron.verdict import Status, Verdict
 
 _PROOF_SECONDS = 2.0
 # A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
 REFUTATION_SECONDS = 10.0
 _APPLICATION = re.compile(
-    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z])(?:_\w)?\s*(?:\\left)?"
-    r"[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z])\s*(?:\\right)?[)\]]"
+    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z]|[A-Za-z]\))(?:_\w)?\s*(?:\\left)?"
+    r"[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z]|(-?\d))\s*(?:\\right)?[)\]]"
 )
 _FRESH_FOR = 10  # sentences, after which an example may have been changed in words
 _LONGEST_SHOWN = 300
@@ -115,6 +116,8 @@ class Link:
             return "it seems to be one of several answers to choose from"
         if any(t.mask & op.MATRIX for t in terms) and re.search(r"(?<![_^])(?<![_^]\{)(?:\*|\\ast)", self.text):
             return "* between arrays may be a convolution, or act entry by entry"
+        if any(_is_array(t.args[1]) for t in nodes(self.claim, op.DIV)):
+            return "it is not clear what dividing by an array means"
         if arithmetic := around.says("arithmetic", *around.nearby(4, 2)):
             return f"the arithmetic may not be that of the real numbers (“{arithmetic}”)"
         if self.clause.guessed:
@@ -128,6 +131,8 @@ class Link:
             return "it may speak of another function, or of other values"
         if self._may_apply_a_function(terms):
             return "a letter before a bracket may be a function"
+        if self._is_outside_its_domain(facts):
+            return "it applies a function outside the range of its definition"
         suspects = self.context.suspects
         if any(
             u in suspects or u.args[:1] in [(s,) for s in suspects] for t in terms for u in nodes(t, op.POW | op.PI)
@@ -138,11 +143,23 @@ class Link:
     def _may_apply_a_function(self, terms: Sequence[Term]) -> bool:
         """Nobody writes the product of p and j as p(j), but the parser does read it so if p is also a number."""
         applied = {head(t).data for u in terms for t in nodes(u, op.APPLY)}
-        names = [match[1] for match in _APPLICATION.finditer(self.text)]
+        names = [m[1] for m in _APPLICATION.finditer(self.text) if not m[2] or m[1] not in self.context.values]
+        if any(name.endswith(")") and name[0] in self.context.scope.functions for name in names):  # (f * g)(t)
+            return True
         applied |= {
             name for name, fact in self.context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS
         }
         return any(name not in applied and name in map(letter, keys(self.claim)) for name in names)
+
+    def _is_outside_its_domain(self, facts: Sequence[Fact]) -> bool:
+        functions = {head(name): name for name in (fact.statement.args[0] for fact in facts) if name.op == op.APPLY}
+        conditions = statements([fact for fact in facts if fact.kind is Kind.CONDITION])
+        for use in nodes(self.claim, op.APPLY):
+            arguments = dict(zip(functions.get(head(use), use).args[1:], use.args[1:], strict=False))
+            there = [substitute(condition, arguments) for condition in conditions]
+            if any(not t.mask & op.SYMBOL and truth_of(t, ()) is Truth.NOWHERE for t in there):
+                return True
+        return False
 
     def _premises(self, facts: Sequence[Fact]) -> tuple[Premise, ...]:
         premises = [Premise(shown(fact.statement), fact.place) for fact in facts]
@@ -173,6 +190,10 @@ def _patience(claim: Term) -> int:
     """On real notes, a second round of search proves little but short claims, and takes most of the time."""
     is_bound = bool(claim.op & op.COMPARISONS & ~op.EQ)
     return 1 if exceeds(claim, 20 if is_bound else 40) or (is_bound and claim.mask & (op.SIN | op.COS)) else 2
+
+
+def _is_array(t: Term) -> bool:
+    return t.op == op.MATRIX or (t.op == op.CALL and t.data == "sqrt" and t.args[0].op == op.MATRIX)
 
 
 def statements(facts: Sequence[Fact]) -> list[Term]:

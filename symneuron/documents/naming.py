@@ -134,7 +134,10 @@ def _note_label(context: Context, name: Term, body: Term) -> None:
         return
     base, subscript = entry.args
     is_general = subscript.data in _SOMETIMES_COUNTERS and subscript.data in context.reach(keys(body))
-    if subscript.data not in COUNTERS and not is_general:
+    # The x_t of x_t = a x_0 + b is one entry, and x_0 is another.
+    has_sibling = any(t.args[0] is base and t.args[1].op == op.NUMBER for t in nodes(body, op.INDEX))
+    is_single = has_sibling and name is entry and key(entry) not in keys(body)
+    if (subscript.data not in COUNTERS and not is_general) or is_single:
         context.labelled[entry] = symbol(f"{base.data}_{{{subscript.data}}}")
         if name.op == op.APPLY:
             context.scope.functions.add(base.data)

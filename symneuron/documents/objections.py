@@ -8,7 +8,7 @@ from symneuron.documents import special_cases
 from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
-from symneuron.documents.quantities import COUNTERS, is_quantity, keys, letter, nodes, subscript_letters
+from symneuron.documents.quantities import COUNTERS, head, is_name, is_quantity, keys, letter, nodes, subscript_letters
 from symneuron.documents.slips import Slip
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
@@ -19,6 +19,7 @@ from symneuron.terms.walk import exceeds, free_symbols
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
 _IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
+_TRANSPOSES = (symbol("T"), symbol("H"))
 _FUNCTIONS = op.APPLY | op.CALL | op.SIGMOID | op.TANH | op.LOG | op.EXP
 _ARRAYS = op.TRANSPOSE | op.NORM
 _OF_ENTRIES = ("normalised", "binary", "centred")
@@ -48,16 +49,19 @@ class Case:
     def leeway(self, whole: bool = True) -> str:
         """Words that would excuse a missing term or factor; `whole` if that may be a factor of a whole side."""
         around = self.link.around
-        texts = around.nearby(2, 1)
+        texts = [around.whole, *[text for text in around.nearby(2, 1) if around.says("neglected", text)]]
         if self.link.differentiates and not whole:  # a constant term leaves no trace in a derivative
             texts = [text.replace(around.says("offset", text), "") for text in texts]
         near = around.says("approximation", *texts) or around.says("loosely", around.before, around.tail)
-        is_naming = self.link.in_chain and self.evidence.balanced and around.says("identifying", around.before)
-        return near or ("" if is_naming else around.condition_in_words())
+        # Whoever gives a variable a value in words does not go on writing it.
+        return near or ("" if self.evidence.balanced else around.condition_in_words())
 
     def has_used_up_a_variable(self, slip: Slip) -> bool:
         """In real notes, a variable that goes missing from a lone equation has nearly always been given a value."""
         link = self.link
+        recent = [letter(name) for c in link.context.constraints if link.context.is_local(c) for name in c.needs]
+        if not link.differentiates and any(name in recent for name in self.evidence.vanishing):
+            return True
         if slip.renames and exceeds(link.claim, _SHORT) and not link.around.says("special", *link.around.nearby(1, 0)):
             return False  # another name stands in its place, and no value
         return bool(self.evidence.vanishing) and not (link.in_chain or link.is_universal or link.differentiates)
@@ -79,7 +83,7 @@ class Case:
             return False
         if any(fact.doubtful or fact.section != around.sentence.section for fact in self.definitions):
             return False
-        if self.leeway() or around.says("equation", *around.nearby(1, 0)):
+        if self.leeway() or around.condition_in_words() or around.says("equation", *around.nearby(1, 0)):
             return False
         if link.claim.mask & _ARRAYS:
             return link.left.op == op.PARTIAL and not self._special_case(special_cases.CUES, ())
@@ -104,7 +108,8 @@ class Case:
         is_long = exceeds(link.claim, _SHORT)
         # No condition makes a step of a calculation, with the same variables after as before, true but for one slip.
         is_step = self.evidence.balanced and bool(link.right.args) and (link.in_chain or link.differentiates or is_long)
-        if (words := around.condition_in_words()) and (not is_step or link.claim.mask & _ARRAYS or has_cases):
+        is_general = is_step or (self.evidence.balanced and len(link.context.variables(link.claim)) > 1)
+        if (words := around.condition_in_words()) and (not is_general or has_cases):
             return f"it has a condition in words (“{words}”)"
         conditions = [
             c for c in around.others() if c.unread and c.relations and not {"=", ":=", "≈"} & set(c.relations)
@@ -135,7 +140,6 @@ class Case:
         if not link.in_chain and not self.definitions and not exceeds(link.claim, 2 * _SHORT):
             following = around.nearby(0, 1, with_heading=False)[1:][-1:]
             words = around.says("reported", around.lead) or around.says("remark", *following)
-            words = words or (around.says("negation", *following) if is_law else "")
             if words:
                 return f"it may be shown as a mistake (“{words}”)"
         return ""
@@ -169,13 +173,20 @@ class Case:
             return "δ may not be Kronecker's"
         if E in [arg for t in nodes(claim, op.ADD | op.MUL) for arg in t.args]:
             return "e may be a variable"
-        barred = free_symbols(*nodes(claim, op.ABS))
-        if any(is_capital(s) or is_bold(s) for s in barred) and not claim.mask & op.INDEX:
+        bars = [t.args[0] for t in nodes(claim, op.ABS)]
+        barred = free_symbols(*[t for t in bars if not t.mask & op.INDEX or (is_name(t) and len(t.args) == 2)])
+        if any(is_capital(s) or (is_bold(s) and not claim.mask & op.INDEX) for s in barred):
             return "its bars may mean a determinant, a length or a size"
         if (symbol("d") in free or symbol("\\Delta") in free) and _DIFFERENTIAL.search(link.text):
             return "it may speak of differentials"
-        if any(t.args[1] is symbol("T") for t in nodes(claim, op.POW)) and symbol("T") not in self.trial.sizes:
-            return "its superscript T may be a transpose"
+        powers = nodes(claim, op.POW)
+        if any(t.args[1] in _TRANSPOSES and t.args[1] not in self.trial.sizes for t in powers):
+            return "its superscript T or H may be a transpose"
+        vectors = [s for s, shape in self.trial.problem.shapes.items() if len(shape) == 1 and not is_bold(s)]
+        if any(t.args[0] in vectors and t.args[0].data not in link.context.conditions for t in powers):
+            return "it is not clear which of its letters are vectors"
+        if any(name.startswith("|") for name in self.evidence.vanishing):
+            return "it may use the size of a set"
         if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
             return "a repeated index may stand for a sum"
         letters = {letter(name) for name in link.context.variables(claim)}
@@ -199,8 +210,8 @@ class Case:
         """Whether it holds in a case that the words may have singled out."""
         link, around = self.link, self.link.around
         is_declared = any(other.relations for other in around.others()) or around.says("real", around.whole)
-        if link.is_universal and is_declared:
-            return ""
+        if link.is_universal and is_declared:  # the words speak for its variables, but not for one that it has used up
+            return self._special_case(self._cues(), ()) if self.evidence.vanishing else ""
         if self.truth is Truth.SOMEWHERE and not self._covers_cases():
             if not link.is_universal:
                 return "it holds for some values, which the text may have meant"
@@ -212,6 +223,14 @@ class Case:
             return "it holds for some values by another form of a definition"
         if link.claim.op != op.EQ and not link.is_universal:
             return ""
+        valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
+        return self._special_case(self._cues(), self.evidence.vanishing if valued else ())
+
+    def _cues(self) -> Sequence[str]:
+        """The kinds of special case that the words hint at. A condition in words may be any of them."""
+        around = self.link.around
+        if around.condition_in_words():
+            return special_cases.CUES
         near = around.nearby(2, 1)
         cues = [
             c for c in special_cases.CUES if around.says(c, *(near if c in ("special", "uniform") else [around.topic]))
@@ -219,8 +238,7 @@ class Case:
         shaped = [fact.statement.args[0] for fact in self.facts if is_shape(fact.statement)]
         if any(is_capital(s) and s not in shaped for s in self.trial.problem.shapes):  # nothing is said of a matrix
             cues.append("symmetric")
-        valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
-        return self._special_case(cues, self.evidence.vanishing if valued else ())
+        return cues
 
     def _holds_somewhere(self, definition: Fact, body: Term) -> bool:
         """What looked like a new definition may have been one piece of the old one."""
@@ -231,17 +249,24 @@ class Case:
         return trial.truth() is Truth.SOMEWHERE and not self._covers_cases()
 
     def _covers_cases(self) -> bool:
-        """Nobody would spell out the cases, or write two kinks on one side, to speak of one case only."""
+        """Whoever speaks of one case only resolves the cases and the kinks."""
         link = self.link
-        has_kinks = link.claim.op == op.EQ and any(len(nodes(side, op.KINKS)) > 1 for side in link.claim.args)
+        left, right = (_kinks(side) for side in link.claim.args)
+        is_kinked = left or any(_kinks(fact.statement) for fact in self.definitions)
+        has_kinks = link.claim.op == op.EQ and (max(left, right) > 1 or bool(right and is_kinked))
         return bool(link.right.mask & op.CASES) or (has_kinks and not link.around.condition_in_words())
 
     def _special_case(self, cues: Sequence[str], vanishing: Sequence[str]) -> str:
         around = self.link.around
         if around.says("asymmetric", around.topic):
             cues = [cue for cue in cues if cue not in special_cases.SYMMETRIC]
-        found = special_cases.special_case(self.trial, cues, vanishing)
+        transposed = [head(t.args[0]).data for t in nodes(self.link.right, op.TRANSPOSE) if is_name(t.args[0])]
+        found = special_cases.special_case(self.trial, cues, vanishing, transposed)
         return f"it holds with {' and '.join(map(shown, found[0]))} {found[1]}" if found else ""
+
+
+def _kinks(t: Term) -> int:
+    return sum(u.op != op.CALL or u.data in ("indicator", "sign") for u in nodes(t, op.KINKS | op.CALL))
 
 
 def _is_one_function(left: Term, right: Term) -> bool:

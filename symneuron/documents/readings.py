@@ -83,8 +83,8 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
     """With the notation taken in another way."""
     claim, k = link.claim, link.position
     if any(t.data == "log" for u in (claim, *[f.statement for f in facts]) for t in nodes(u, op.CALL)):
-        for base in (2, 10):
-            stated = base == 2 and bool(link.around.says("base_two", link.around.topic))
+        for base, cue in ((2, "base_two"), (10, "base_ten")):
+            stated = bool(link.around.says(cue, link.around.topic))
             yield _rewritten(claim, facts, _in_base(base), f"with logarithms to base {base}", stated)
     if claim.mask & (op.SIN | op.COS | op.ATAN | op.CALL) and not claim.mask & op.SYMBOL:
         yield _rewritten(claim, facts, _in_degrees, "with angles in degrees")
@@ -121,6 +121,7 @@ def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
     """Rows may be taken for columns, and two vectors side by side for their scalar or their entrywise product."""
     if not link.around.says("same_shape", link.around.topic):
         yield Reading(node(op.EQ, node(op.TRANSPOSE, link.left), link.right), facts, "with a row taken for a column")
+    is_strict = link.claim.mask & op.TRANSPOSE  # whoever writes one scalar product with a transpose writes all so
     for product in nodes(link.claim, op.MUL | op.DOT)[:_MOST_PRODUCTS]:
         for k in range(1, len(product.args)):
             parts = mul(product.args[:k]), mul(product.args[k:])
@@ -128,7 +129,7 @@ def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:
                 (make(op.DOT, parts, "angle"), "with a scalar product"),
                 (make(op.HADAMARD, parts), "entry by entry"),
             ):
-                if meant.op == op.HADAMARD or not any(map(is_capital, free_symbols(product))):
+                if meant.op == op.HADAMARD or not (is_strict or any(map(is_capital, free_symbols(product)))):
                     yield Reading(_replaced(link.claim, product, meant), facts, remark)
 
 

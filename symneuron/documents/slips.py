@@ -9,11 +9,13 @@ from symneuron.documents.quantities import nodes, subscript_letters
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import ONE, TWO, ZERO, node
-from symneuron.terms.walk import exceeds, free_symbols, postorder, substitute
+from symneuron.terms.walk import exceeds, fold, free_symbols, postorder, substitute
 
 _WORK = 30_000  # repairs tried, times the size of each
+_CALCULUS = 300  # what an integral or a limit adds to that size
 _MOST_NODES = 80
 _PRODUCTS = op.EQ | op.MUL | op.DOT | op.TRANSPOSE | op.INDEX | op.SYMBOL | op.NUMBER
+_NOT_IN_BOUNDS = op.DIV | op.POW | op.EXP | op.CALL | op.TRANSPOSE
 _ARRAYS = op.TRANSPOSE | op.NORM | op.HADAMARD | op.MATRIX
 
 
@@ -29,16 +31,19 @@ class Slip:
 def find_slip(
     claim: Term, given: Sequence[Term], strays: Sequence[Term] = (), cost: int = 0, exact: bool = False
 ) -> Slip | None:
-    """The first repair found. If some names stand on one side only, `strays`, only their removal is tried.
+    """The first repair found. If some names stand on one side only, `strays`, they must go or cancel.
 
     An `exact` search passes over the repairs that loosen.
     """
-    tried = {claim}
-    for slip in islice(_candidates(claim, given, strays), _WORK // (10 + len(postorder(claim, *given)) + cost)):
-        if not (exact and slip.loosens) and slip.repaired not in tried and not _is_trivial(slip.repaired):
-            tried.add(slip.repaired)
-            if truth_of(slip.repaired, given, points=6) is Truth.EVERYWHERE:
-                return slip
+    tried, contrived = {claim}, sum(map(_is_contrived, postorder(claim)))
+    cost += 10 + len(postorder(claim, *given)) + _CALCULUS * len(nodes(claim, op.INTEGRAL | op.LIMIT))
+    for slip in islice(_candidates(claim, given, strays), _WORK // cost):
+        if (exact and slip.loosens) or slip.repaired in tried or are_alike(*slip.repaired.args):
+            continue
+        tried.add(slip.repaired)
+        is_natural = sum(map(_is_contrived, postorder(slip.repaired))) <= contrived
+        if is_natural and truth_of(slip.repaired, given) is Truth.EVERYWHERE:
+            return slip
     return None
 
 
@@ -48,9 +53,29 @@ def repairs(t: Term, given: Sequence[Term]) -> Iterator[Term]:
     return iter(dict.fromkeys(slip.repaired.args[1] for slip in candidates))
 
 
-def _is_trivial(claim: Term) -> bool:
-    left, right = (side.args[0] if side.op == op.POW and side.args[1] is ONE else side for side in claim.args)
+def are_alike(left: Term, right: Term) -> bool:
     return left is right or (left.op == right.op in (op.ADD, op.MUL) and set(left.args) == set(right.args))
+
+
+def _is_contrived(t: Term) -> bool:
+    """Whether nobody would write this. A repair that undoes what it is applied to mends any equation."""
+    if t.op & op.RANGED:
+        return any(end.mask & _NOT_IN_BOUNDS for end in t.args[2:])
+    if t.op & (op.TRANSPOSE | op.NEG):
+        return t.args[0].op == t.op or (t.op == op.TRANSPOSE and not t.mask & op.SYMBOL)
+    if t.op == op.ADD:
+        terms = [u for arg in t.args for u in (arg.args if arg.op == op.ADD else [arg])]
+        return ONE in terms and -ONE in terms
+    if t.op & (op.POW | op.DIV) and t.args[1] is ONE:
+        return True
+    if t.op == op.DIV:
+        above, below = ({u.args[0] if u.op == op.POW else u for u in _factors(part)} for part in t.args)
+        return bool(above & below) or (t.args[1].op == op.DIV and t.args[1].args[0] is ONE)
+    return t.op == op.MUL and any(u.op == op.DIV and u.args[1] in t.args for u in t.args)
+
+
+def _factors(t: Term) -> list[Term]:
+    return postorder(t, closed=op.ALL & ~op.MUL)
 
 
 def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> Iterator[Slip]:
@@ -83,9 +108,12 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
             yield changed(k, edits.negated(side), whole=True)
             yield from (changed(k, new, loosens=True, whole=True) for new in edits.scaled(side, [TWO, *names]))
     exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
+    exponents += free_symbols(
+        *[t.args[1] for t in given if t.op == op.IN], *[t.args[3] for t in nodes(claim, op.PRODUCT)]
+    )
     kinds: list[tuple[edits.Edit, bool]] = [
         (edits.signs, False),
-        *[(edits.transposed, False), (edits.inverted, False)] * has_arrays,
+        *[(edits.transposed, False), (edits.unmarked, False), (edits.inverted, False)] * has_arrays,
         (edits.numerals, True),
         (edits.dropped, True),
         (lambda t: edits.scaled(t, [TWO]), True),
@@ -98,15 +126,22 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term]) -> I
         (edits.shifted, True),
         (lambda t: edits.scaled(t, names), True),
     ]
-    for edit, loosens in [(renamed, True), (edits.dropped, True)] if strays else kinds:
+    if strays:
+        may_cancel = all(_occurrences(claim.args[1], stray) > 1 for stray in strays)
+        kinds = [(renamed, True), (edits.dropped, True), *(kinds if may_cancel else [])]
+    for edit, loosens in kinds:
         for k in sides:
             for side in edits.anywhere(claim.args[k], edit):
                 yield replace(changed(k, side, loosens), renames=edit is renamed)
 
 
+def _occurrences(t: Term, name: Term) -> int:
+    return fold(t, lambda u, counts: sum(counts, int(u is name)))
+
+
 def _names(claim: Term, given: Sequence[Term]) -> list[Term]:
     """The symbols and entries that might stand for one another."""
-    roots = [claim, *[t.args[1] for t in given if t.op == op.EQ]]
+    roots = [claim, *[t.args[1] for t in given if t.op & (op.EQ | op.IN)]]
     functions = [t.args[0] for root in roots for t in nodes(root, op.APPLY)]
     found = postorder(*roots, having=op.SYMBOL, closed=op.INDEX)
     return [

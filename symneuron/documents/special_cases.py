@@ -46,19 +46,22 @@ _PROPERTIES: dict[str, dict[str, list[Pattern]]] = {
     },
     "binary": {"0 or 1": [_either(0, 1, 0), _either(0, 1, 1)], "±1": [_either(-1, 1, 0), _either(-1, 1, 1)]},
     "centred": {"of mean zero": [_cyclic(4, 1, 2, -3)]},
-    "diagonal": {"diagonal": [_diagonal], "a projection": [_projection]},
+    "diagonal": {"diagonal": [_diagonal]},
+    "projection": {"a projection": [_projection]},
     "uniform": {"constant": [lambda at: fmpq(1, 3) if at else None]},
 }
-SYMMETRIC = ("symmetric", "diagonal", "uniform")  # their patterns are symmetric matrices
+SYMMETRIC = ("symmetric", "diagonal", "projection", "uniform")  # their patterns are symmetric matrices
+_KNOWN = {"normalised": 1, "centred": 0}
 CUES = (*_PROPERTIES, "special")
 
 
 def special_case(
-    trial: Trial, cues: Collection[str], vanishing: Collection[str]
+    trial: Trial, cues: Collection[str], vanishing: Collection[str], transposed: Collection[str]
 ) -> tuple[tuple[Term, ...], str] | None:
     """Some names and a property, among those that the cues suggest, under which the claim holds.
 
-    Whoever knows that a sum or a length is 1 does not write it out in the result.
+    Whoever knows that a sum or a length is 1, or a mean 0, does not write it out in the result,
+    and whoever knows that a matrix is symmetric does not leave it `transposed` there.
     The `vanishing` names, which only the left side has, may have been given plain values in words.
     """
     claim, shapes = trial.problem.claim, trial.problem.shapes
@@ -73,18 +76,22 @@ def special_case(
     for cue in cues:
         for description, patterns in _PROPERTIES.get(cue, {}).items():
             for group in groups:
-                if cue == "binary" and any(name in moving for name in group):
+                if cue == "binary" and (len(group) > 2 or any(name in moving for name in group)):
+                    continue
+                if cue in SYMMETRIC and all(name.data.partition("_")[0] in transposed for name in group):
                     continue
                 styles = [_style(group, pattern) for pattern in patterns]
                 if cue in ("normalised", "binary") and len(group) > 1:  # two such vectors need not be orthogonal
                     styles.append(_style(group, patterns[0], apart=False))
-                if _holds(trial, *styles) and not (cue == "normalised" and trial.collapses(styles[0])):
+                if cue == "binary" and len(group) > 1:  # nor need two such numbers be equal
+                    styles += [_mixed(group, *patterns), _mixed(group[::-1], *patterns)]
+                if _holds(trial, *styles) and not (cue in _KNOWN and trial.collapses(styles[0], _KNOWN[cue])):
                     return group, description
     if "special" in cues and len(trial.indices) > 1 and _holds(trial, dict.fromkeys(trial.indices, fmpq(2)).get):
         return tuple(trial.indices), "equal"
     for a, b in combinations(names, 2):
         shares: dict[Cell, fmpq] = {a: fmpq(2, 7), b: fmpq(5, 7)}
-        if "normalised" in cues and _holds(trial, shares.get) and not trial.collapses(shares.get):
+        if "normalised" in cues and _holds(trial, shares.get) and not trial.collapses(shares.get, 1):
             return (a, b), "summing to one"
         is_alike = len(shapes.get(a, ())) == len(shapes.get(b, ()))
         # Whoever uses a = b drops one of the two.
@@ -109,6 +116,10 @@ def _style(names: tuple[Term, ...], pattern: Pattern, apart: bool = True) -> Sty
         return pattern((at[0] + names.index(owner(cell)),) if len(at) == 1 and apart else at)
 
     return style
+
+
+def _mixed(names: tuple[Term, ...], first: Pattern, others: Pattern) -> Style:
+    return lambda cell: _style(names, first if owner(cell) is names[0] else others)(cell)
 
 
 def _equal(a: Term, b: Term) -> Style:

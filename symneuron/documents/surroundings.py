@@ -105,6 +105,12 @@ class Surroundings:
     def is_step_of_argument(self) -> bool:
         return IMPLIES.strip() in self.lead or IMPLIES.strip() in self.tail
 
+    def adjoining(self) -> Clause | None:
+        """The clause just before this one, if only space lies between them."""
+        items = self.sentence.items[: self._position]
+        last = next((item for item in items[::-1] if isinstance(item, Clause) or item.strip()), None)
+        return last if isinstance(last, Clause) and not last.relations else None
+
     def others(self) -> list[Clause]:
         """The other clauses of the sentence."""
         items = self.sentence.items

@@ -27,6 +27,8 @@ Style = Callable[[Cell], fmpq | None]  # values for some cells, in place of ordi
 _BITS = 128
 # Where the values of each point are drawn: a condition that was said in words is most often one of these.
 _RANGES = [(0, 1), (-3, 3), (1, 3), (-1, 0), (-1, 1), (0, 3), (-3, -1), (-3, 3), (0, 1), (2, 4)]
+_FEW_POINTS = 3
+_PIECES = op.KINKS | op.CASES | op.DELTA | op.FLOOR | op.ATAN | op.GREATEST | op.LEAST | op.COMPARISONS & ~op.EQ
 
 
 class Truth(Enum):
@@ -56,6 +58,14 @@ class Trial:
     def cost(self) -> int:
         """A measure of the work that trying a claim like this one takes."""
         return self._judge.compiler.size + self._judge.work // (10 * max(self._tried, 1))
+
+    def first_look(self) -> Truth:
+        """A hasty trial. An equation with no pieces that holds at a few ordinary points holds at the others."""
+        claim = self.problem.claim
+        has_roots = any(t.args[1].op != op.NUMBER or t.args[1].value.q > 1 for t in nodes(claim, op.POW))
+        is_smooth = not has_roots and not claim.mask & _PIECES
+        truth = self.truth(_FEW_POINTS if is_smooth else len(_RANGES), hasty=True)
+        return self.truth(hasty=True) if is_smooth and truth is Truth.UNTRIED and claim.mask & op.LOG else truth
 
     def truth(
         self,
@@ -109,8 +119,8 @@ class Trial:
             values = [arb(value) for value in outcomes if isinstance(value, fmpq | arb)]
             return len(values) < 3 or not all(value.overlaps(values[0]) for value in values)
 
-    def collapses(self, style: Style) -> bool:
-        """Whether a part of the right side that varies is always 1 at points of this style."""
+    def collapses(self, style: Style, value: int) -> bool:
+        """Whether a part of the right side that varies always has this value at points of this style."""
         claim = self.problem.claim
         if claim.op != op.EQ:
             return False
@@ -120,7 +130,7 @@ class Trial:
             styled, ordinary = list(self._points(3, style)), list(self._points(1))
             for part in parts:
                 special, usual = ([self._judge.outcome(part, p) for p in some] for some in (styled, ordinary))
-                if part is not claim.args[1] and _are_ones(special) and not _are_ones(usual):
+                if part is not claim.args[1] and _are_all(special, value) and not _are_all(usual, value):
                     return True
         return False
 
@@ -160,10 +170,10 @@ class Trial:
         return draw
 
 
-def truth_of(claim: Term, given: Sequence[Term], points: int = len(_RANGES)) -> Truth:
-    """The outcome of a hasty trial. A claim with no meaning is untried."""
+def truth_of(claim: Term, given: Sequence[Term]) -> Truth:
+    """The outcome of a first look. A claim with no meaning is untried."""
     try:
-        return Trial(claim, given).truth(points, hasty=True)
+        return Trial(claim, given).first_look()
     except OutOfTime:
         raise
     except SymneuronError:
@@ -187,8 +197,8 @@ def _in_closed_form(original: Problem) -> Problem:
     return replace(original, claim=goal.claim, hypotheses=goal.hypotheses)
 
 
-def _are_ones(values: Sequence[Any]) -> bool:
-    return bool(values) and all(isinstance(value, fmpq) and value == 1 for value in values)
+def _are_all(values: Sequence[Any], wanted: int) -> bool:
+    return bool(values) and all(isinstance(value, fmpq) and value == wanted for value in values)
 
 
 def _is_sharp(value: Any) -> bool:
