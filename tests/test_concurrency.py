@@ -8,7 +8,9 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import flint
 import pytest
@@ -46,18 +48,23 @@ def test_threads_give_the_serial_verdicts():
         assert list(pool.map(answer, CLAIMS * 2)) == list(map(answer, CLAIMS)) * 2
 
 
-def test_a_term_has_no_twin_while_another_thread_sweeps():
-    kept = [symbol("kept") * k for k in range(2000)]
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            sweeps = [pool.submit(term._sweep) for _ in range(5)]
-            while not sweeps[-1].done():
-                assert all(symbol("kept") * k is t for k, t in enumerate(kept))
-    finally:
-        sys.setswitchinterval(interval)
-    assert [sweep.result() for sweep in sweeps] == [None] * 5
+def test_a_term_has_no_twin_while_another_thread_sweeps(monkeypatch):
+    kept, made = symbol("kept"), []
+    maker = threading.Thread(target=lambda: made.append(symbol("kept")))
+
+    class Pausing(weakref.ref):
+        """A sweep first follows its references when the tables are empty."""
+
+        def __call__(self):
+            if maker.ident is None:
+                maker.start()
+                maker.join(0.05)
+            return super().__call__()
+
+    monkeypatch.setattr(term, "weakref", SimpleNamespace(ref=Pausing))
+    term._sweep()
+    maker.join()
+    assert made[0] is kept
 
 
 def test_the_time_limit_holds_while_another_thread_has_arb():

@@ -18,16 +18,19 @@ _FUEL = 60
 _MOST_COMPARED = 8
 
 
-def provisos(goal: Goal, wanted: Callable[[Term], object] = bool) -> list[Term]:
-    """Statements that, with the hypotheses, hold exactly where the claim is defined."""
+def provisos(goal: Goal, wanted: Callable[[Term], object] = bool, thorough: bool = True) -> list[Term]:
+    """Statements that, with the hypotheses, hold exactly where the claim is defined.
+
+    Unless `thorough`, no proof is sought that one of them could be left out.
+    """
     kept: list[Term] = []
     here = goal
     for condition in _not_plain(conditions(goal.claim)):
         for part in _parts(here.context, condition) if wanted(condition) else ():
-            if not _follows(here, part):
+            if not _follows(here, part, thorough):
                 kept += _without_derivative(here, part)
                 here = here.then(goal.claim, part)
-    return _fewest(goal, here.context, kept) if 1 < len(kept) <= _MOST_COMPARED else kept
+    return _fewest(goal, here.context, kept, thorough) if 1 < len(kept) <= _MOST_COMPARED else kept
 
 
 def _not_plain(statements: list[Term]) -> list[Term]:
@@ -70,7 +73,7 @@ def _without_zero_steps(t: Term) -> Term:
     return add(t.args) if t.op == op.ADD else t
 
 
-def _follows(goal: Goal, statement: Term) -> bool:
+def _follows(goal: Goal, statement: Term, thorough: bool = True) -> bool:
     context = goal.context
     simple = not context.open and not context.universals and all(len(m) < 2 for m in context.rows)
     if simple and statement.op & op.COMPARISONS and not any(h.mask & op.DERIVATIVE for h in goal.hypotheses):
@@ -78,7 +81,8 @@ def _follows(goal: Goal, statement: Term) -> bool:
         if poly.is_linear(p) and all(context.atoms.terms[atom].op == op.SYMBOL for atom in poly.atoms_of(p)):
             return bool(context.holds(statement))  # the signs say all there is to say
     subgoal = goal.then(statement)
-    return _is_evidently_smooth(context, statement) or proves(Prover(_FUEL).prove(subgoal, 2), subgoal)
+    fuel, depth = (_FUEL, 2) if thorough else (1, 0)
+    return _is_evidently_smooth(context, statement) or proves(Prover(fuel).prove(subgoal, depth), subgoal)
 
 
 def proves(step: Step | None, goal: Goal) -> bool:
@@ -106,7 +110,7 @@ def _without_derivative(goal: Goal, condition: Term) -> list[Term]:
     return [condition]
 
 
-def _fewest(goal: Goal, everything: Context, kept: list[Term]) -> list[Term]:
+def _fewest(goal: Goal, everything: Context, kept: list[Term], thorough: bool) -> list[Term]:
     """Sharpen x >= 0 to x > 0 where the other conditions say so, then drop what the plain ones imply."""
 
     def sharpened(c: Term) -> Term:
@@ -118,6 +122,6 @@ def _fewest(goal: Goal, everything: Context, kept: list[Term]) -> list[Term]:
     for condition in kept[::-1]:
         others = [c for c in kept if c is not condition and not c.mask & op.DEFINED and goal.context.is_total(c)]
         needs = [*conditions(condition), condition]
-        if others and all(_follows(goal.then(goal.claim, *others), need) for need in needs):
+        if others and all(_follows(goal.then(goal.claim, *others), need, thorough) for need in needs):
             kept.remove(condition)
     return kept
