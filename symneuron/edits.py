@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, TWO, ZERO, add, call, mul, node
+from symneuron.terms.build import ONE, TWO, ZERO, add, call, mul, negated, node
 
 Edit = Callable[[Term], Iterator[Term]]  # what a term may have been, changed at its root
 _TWINS = [(op.MAX, op.MIN), (op.SIN, op.COS), (op.SUM, op.PRODUCT), (op.EXP, op.LOG)]
@@ -17,10 +17,6 @@ def anywhere(t: Term, edit: Edit) -> Iterator[Term]:
         is_label = t.op == op.INDEX or (t.op == op.APPLY and k == 0) or (t.op & op.BINDERS and k == 1)
         if not is_label and not (t.op == op.PARTIAL and k) and not arg.op & op.STATEMENTS:
             yield from (make(t.op, (*t.args[:k], new, *t.args[k + 1 :]), t.data) for new in anywhere(arg, edit))
-
-
-def negated(t: Term) -> Term:
-    return t.args[0] if t.op == op.NEG else -t
 
 
 def signs(t: Term) -> Iterator[Term]:

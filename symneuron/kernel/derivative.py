@@ -41,7 +41,28 @@ def without_derivatives(t: Term, forwards: bool = False) -> Term:
         return _from_side(d, ONE, partial(slope, forwards=forwards)) if d.op == op.DERIVATIVE else d
 
     # A formula is defined at more points than its derivative, which DEFINED and LIMIT would notice.
-    return t if t.mask & (op.DEFINED | op.LIMIT) else rewrite(t, formula, having=op.DERIVATIVE)
+    if t.mask & (op.DEFINED | op.LIMIT):
+        return t
+    return rewrite(rewrite(t, _directional, op.DERIVATIVE) if forwards else t, formula, having=op.DERIVATIVE)
+
+
+def _directional(t: Term) -> Term:
+    """Σ dᵢ ∂f/∂xᵢ of a smooth f is one pass forwards, in which each xᵢ has the slope dᵢ."""
+    if t.op != op.ADD:
+        return t
+    seeds: dict[Term, Term] = {}
+    bodies: dict[Term, None] = {}
+    for term in t.args:
+        factors = list(term.args if term.op == op.MUL else [term])
+        d = next((u for u in factors if u.op == op.DERIVATIVE), None)
+        if d is None or d.args[1] is not d.args[2] or d.args[1] in seeds:
+            return t
+        factors.remove(d)
+        bodies[d.args[0]], seeds[d.args[1]] = None, mul(factors)
+    f, *others = bodies
+    if others or f.mask & (op.BINDERS | op.KINKS | op.CASES) or any(smooth_at(f, x) for x in seeds):
+        return t
+    return _forwards(postorder(f, having=op.SYMBOL), seeds, ONE).get(f, ZERO)
 
 
 def agreement(d: Term, surely: bool = False) -> list[Term]:
@@ -159,7 +180,12 @@ def slope(f: Term, x: Term, side: Term = ONE, forwards: bool = False) -> Term:
     nodes = postorder(f, having=x.mask & ~op.ALL, closed=op.BINDERS | op.STATEMENTS)
     if not forwards and not any(t.op & (op.BINDERS | op.KINKS | op.CASES) for t in nodes):
         return _backwards(nodes, f, x)
-    slopes = {x: ONE}
+    return _forwards(nodes, {x: ONE}, side).get(f, ZERO)
+
+
+def _forwards(nodes: list[Term], seeds: dict[Term, Term], side: Term) -> dict[Term, Term]:
+    """The slope of each node. Several variables may move only if there is no binder."""
+    slopes, x = dict(seeds), next(iter(seeds))
     for t in nodes:
         check_time()
         inner = [slopes.get(arg, ZERO) for arg in t.args]
@@ -173,7 +199,7 @@ def slope(f: Term, x: Term, side: Term = ONE, forwards: bool = False) -> Term:
             slopes[t] = _slope_of_kink(t, inner, side)
         else:
             slopes[t] = add(mul([_partial(t, k), s]) for k, s in enumerate(inner) if s is not ZERO)
-    return slopes.get(f, ZERO)
+    return slopes
 
 
 def _backwards(nodes: list[Term], f: Term, x: Term) -> Term:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SETTLED = (0, NEGATIVE, ZERO_SIGN, POSITIVE)
 _MOST_ROWS = 60
+_FEW_TERMS = 4
 _BOUNDED = op.ABS | op.FLOOR | op.ERF | op.SIN | op.COS | op.DELTA | op.POW | op.CASES | op.FACTORIAL
 _TRANSPARENT = op.ADD | op.NEG | op.MUL | op.DIV | op.POW | op.MAX | op.MIN
 
@@ -125,6 +126,8 @@ def _by_all_means(context: Context, p: Poly, key: Term, s: int) -> int:
     s &= _by_inequalities(context, p)
     if s not in _SETTLED and context.nonzero and context.atoms.term(poly.content(p)[1]) in context.nonzero:
         s &= NONZERO
+    if s not in _SETTLED and len(p) > _FEW_TERMS and (grouped := _by_groups(context, p)) != ANY:
+        return s & grouped  # over one denominator, the sum would grow exponentially
     if s not in _SETTLED and len(p) > 1 and not poly.is_linear(p):
         c, m = context.atoms.factors(p)
         s &= of_term(context, m, c)
@@ -132,6 +135,20 @@ def _by_all_means(context: Context, p: Poly, key: Term, s: int) -> int:
         s &= _by_logarithms(context, p)
     if s not in _SETTLED and (ratio := less_one_when_exponentiated(context, p)) is not None:
         s &= context.sign(ratio)
+    return s
+
+
+def _by_groups(context: Context, p: Poly) -> int:
+    """A sum over examples or classes has a sign if each of them has. Their terms are those that share a function."""
+    terms = context.atoms.terms
+    groups: dict[int, Poly] = {}
+    for m, c in p.items():
+        own = [(e < 0, atom) for atom, e in m if not terms[atom].op & (op.SYMBOL | op.INDEX)]
+        groups.setdefault(max(own)[1] if own else -1, {})[m] = c
+    s = ZERO_SIGN if len(groups) > 1 else ANY
+    for group in groups.values():
+        if s != ANY:
+            s = signs.of_sum(s, context.sign(group))
     return s
 
 
@@ -161,10 +178,14 @@ def _by_logarithms(context: Context, p: Poly) -> int:
 
 
 def less_one_when_exponentiated(context: Context, p: Poly) -> Poly | None:
-    """e^p - 1, which has the sign of p, if p is a small combination of logarithms."""
+    """e^p - 1, which has the sign of p, if p is a small combination of logarithms, or has a log-sum-exp."""
+    if not 1 < len(p) < 5 or not poly.is_linear(p):
+        return None
     terms = context.atoms.terms
-    logarithms = 1 < len(p) < 5 and poly.is_linear(p) and all(m and terms[m[0][0]].op == op.LOG for m in p)
-    if not logarithms or any(c.denominator != 1 or abs(c) > 8 for c in p.values()):
+    logarithms = {terms[m[0][0]]: c for m, c in p.items() if m and terms[m[0][0]].op == op.LOG}
+    if len(logarithms) < len(p) and not any(t.mask & op.EXP for t in logarithms):
+        return None
+    if any(c.denominator != 1 or abs(c) > 8 for c in logarithms.values()):
         return None
     return context.atoms.flat(poly.plus(powers.exp(context, p), -1))
 

@@ -1,6 +1,7 @@
 """Sparse polynomials over numbered atoms, with rational coefficients and exponents. None is changed once built."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -10,6 +11,7 @@ from symneuron.terms.clock import check_time
 Exponent = int | fmpq  # an int whenever it is whole, because hashing an fmpq is slow
 Monomial = tuple[tuple[int, Exponent], ...]  # sorted by atom
 Poly = dict[Monomial, fmpq]
+Key = TypeVar("Key")
 
 UNIT = fmpq(1)
 ONE: Poly = {(): UNIT}
@@ -50,7 +52,7 @@ def total(polys: Iterable[Poly]) -> Poly:
     return result
 
 
-def scale(p: Poly, factor: int | fmpq) -> Poly:
+def scale(p: dict[Key, fmpq], factor: int | fmpq) -> dict[Key, fmpq]:
     return {m: c * factor for m, c in p.items()} if factor else {}
 
 

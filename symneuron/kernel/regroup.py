@@ -1,37 +1,36 @@
 """Equality up to regrouping: a normal form that keeps brackets closed, so its size is that of the term's graph.
 
-Where the sides still differ, brackets are opened from the outside in, for as long as that stays cheap.
+Where the sides still differ, brackets are opened from the outside in, for as long as that stays cheap. If that fails
+although the sides agree modulo a prime, the terms are read again, and each part that is shown equal to an earlier one
+takes its form. The layers of two networks then match one by one.
 """
 
 import math
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from itertools import chain
 
 from flint import fmpq
 
-from symneuron.kernel import order, signs
+from symneuron.kernel import order, products, signs
 from symneuron.kernel.context import Context
-from symneuron.kernel.polynomial import Overgrown, checked, rational_power
-from symneuron.kernel.weights import Weight
+from symneuron.kernel.polynomial import rational_power, scale
+from symneuron.kernel.products import Form, Monomial
+from symneuron.kernel.residues import Residues
+from symneuron.kernel.weights import Weight, key_of
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
 
-# Atoms count from 1, and -a is the reciprocal of a. One appears only where a defined term divides by a, so a is not 0.
-Monomial = tuple[int, ...]  # sorted, and with an atom as often as its exponent says
-Form = dict[Monomial, Weight]  # never changed once made
-
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.DIV | op.POW
 _FUNCTIONS = op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.KINKS | op.APPLY
 _OPAQUE = op.ALL & ~(_ARITHMETIC | _FUNCTIONS)
 _SMALL = 4  # terms
-_MOST_FACTORS = 1024
-_MOST_BITS = 1 << 16
-_WORK_PER_NODE = 16
+_LITTLE_WORK, _MUCH_WORK = 3, 16  # for each node
+_LOCAL_WORK = 600
+_HIGHEST_POWER = 4  # of exp(u), for exp(k u)
 
 
 def same(a: Term, b: Term, equations: Sequence[Term], known: Callable[[], Context] = lambda: Context(())) -> bool:
@@ -41,51 +40,83 @@ def same(a: Term, b: Term, equations: Sequence[Term], known: Callable[[], Contex
     """
     # The sides of a gradient formula share the forward pass, so at first no function is looked into.
     roots = [a, b, *[side for equation in equations for side in equation.args]]
-    if _Forms(roots, _OPAQUE | _FUNCTIONS, known).agree():
-        return True
-    if not (a.mask | b.mask) & _FUNCTIONS:
-        return False
-    forms = _Forms(roots, _OPAQUE, known)
-    return forms.has_twins and forms.agree()
+    for closed in (_OPAQUE | _FUNCTIONS, _OPAQUE)[: 1 + bool((a.mask | b.mask) & _FUNCTIONS)]:
+        forms = _Forms(roots, closed, known)
+        if forms.agree(_MUCH_WORK if equations else _LITTLE_WORK):
+            return True
+        if forms.seem_equal():
+            return forms.agree(_MUCH_WORK) or _Forms(roots, closed, known, merging=True).agree(_MUCH_WORK)
+    return False
 
 
 class _Forms:
     """The forms of the sides of a claim, and then of some equations. Operators in `closed` give atoms as they are."""
 
-    def __init__(self, roots: list[Term], closed: int, known: Callable[[], Context]) -> None:
-        self.has_twins = False  # whether two applications of a function came out as one atom
-        self._roots, self._closed, self._known = roots, closed, known
+    def __init__(self, roots: list[Term], closed: int, known: Callable[[], Context], merging: bool = False) -> None:
+        self._roots, self._closed, self._known, self._merging = roots, closed, known, merging
         self._of: dict[Term, Form] = {}
         self._atoms: dict[object, int] = {}
         self._brackets: dict[int, Form] = {}
         self._depths: dict[int, int] = {}  # of a bracket: how deep brackets are nested in it
         self._divisors: dict[int, set[int]] = {}  # of a bracket: the atoms by which its terms divide
         self._as_factor: dict[Term, tuple[Weight, Monomial]] = {}
+        self._calls: dict[int, tuple[int, list[Form]]] = {}  # of a function's value: its operator and arguments
+        self._residues = Residues(self._brackets, self._calls)
+        self._earlier: dict[tuple[bool, int], Form] = {}  # by whether it is a bracket's, and its residue
+        self._has_exponentials = any(root.mask & op.EXP for root in roots)
         self._nodes = postorder(*roots, closed=closed)
+        self._spare = 4 * _MUCH_WORK * len(self._nodes)  # the work left for merging
         self._read(self._nodes)
 
-    def agree(self) -> bool:
-        forms = [self._of[t] for t in self._roots]
-        gap, *zeros = [_total([p, _scaled(q, -1)]) for p, q in zip(forms[0::2], forms[1::2], strict=True)]
-        zeros = [_primitive(zero)[1] for zero in zeros if zero]
-        work = _WORK_PER_NODE * len(self._of)
-        while gap:
-            gap = _without(gap, _shared(gap))
-            if any(len(zero) == len(gap) and zero == _primitive(gap)[1] for zero in zeros):
+    def agree(self, work: int) -> bool:
+        left, right, *others = [self._of[t] for t in self._roots]
+        gaps = [products.total([p, scale(q, -1)]) for p, q in zip(others[0::2], others[1::2], strict=True)]
+        return self._equal(left, right, work * len(self._of), [products.primitive(gap)[1] for gap in gaps if gap])
+
+    def seem_equal(self) -> bool:
+        left, right = [self._residues.of(self._of[t]) for t in self._roots[:2]]
+        return left == right
+
+    def _equal(self, left: Form, right: Form, work: int, zeros: Sequence[Form] = ()) -> bool:
+        """Whether opening brackets leaves nothing of left - right, or just a multiple of one of the zeros."""
+        brackets = self._brackets.keys()
+        while gap := products.total([left, scale(right, -1)]):
+            shared = products.shared(gap)
+            right = products.without({m: -c for m, c in gap.items() if m not in left}, shared)
+            left = products.without({m: c for m, c in gap.items() if m in left}, shared)
+            if any(len(zero) == len(gap) and zero == products.primitive(left | scale(right, -1))[1] for zero in zeros):
                 return True
-            atoms = set(chain.from_iterable(gap))
-            if present := atoms & self._brackets.keys():
+            in_left, in_right = set(chain.from_iterable(left)), set(chain.from_iterable(right))
+            sides: list[Form | None]
+            # A bracket that both sides have is likely to cancel as it is, however deep it goes.
+            if present := (in_left ^ in_right) & brackets or in_left & brackets:
                 outermost = max(map(self._depths.__getitem__, present))
-                opened = self._opened(gap, {atom for atom in present if self._depths[atom] == outermost}, work)
-            elif below := [-atom for atom in atoms if -atom in self._brackets]:
+                chosen = {atom for atom in present if self._depths[atom] == outermost}
+                sides = [self._opened(side, chosen, work) for side in (left, right)]
+            elif below := [-atom for atom in in_left | in_right if -atom in brackets]:
                 denominator = (max(below),)
-                opened = {_monomial(m + denominator): c for m, c in gap.items()}
+                sides = [{products.monomial(m + denominator): c for m, c in side.items()} for side in (left, right)]
             else:
                 return False
-            if opened is None or (work := work - sum(map(_cost, chain(gap, opened)))) < 0:
+            if sides[0] is None or sides[1] is None:
                 return False
-            gap = opened
+            left, right = sides[0], sides[1]
+            if (work := work - sum(map(products.cost, chain(gap, left, right)))) < 0:
+                return False
         return True
+
+    def _merged(self, p: Form, is_bracket: bool) -> Form:
+        """An earlier form, or its negative, if that is shown to equal p; else p."""
+        residue = self._residues.of(p)
+        for sign in (1, -1):
+            earlier = self._earlier.get((is_bracket, self._residues.scaled(residue, sign)))
+            if earlier is not None and self._spare > 0:
+                twin = scale(earlier, sign)
+                if twin == p or self._equal(p, twin, _LOCAL_WORK):
+                    return twin
+                self._spare -= _LOCAL_WORK
+        self._earlier.setdefault((is_bracket, residue), p)
+        return p
 
     def _read(self, nodes: list[Term]) -> None:
         of, closed = self._of, self._closed
@@ -103,6 +134,8 @@ class _Forms:
                 of[t] = {(self._atom(t),): 1}
             else:
                 of[t] = self._other(t)
+            if self._merging and kind & _ARITHMETIC:
+                of[t] = self._merged(of[t], False)
             if not count & 127:
                 check_time()
 
@@ -112,7 +145,7 @@ class _Forms:
     def _other(self, t: Term) -> Form:
         of, args, kind = self._of, t.args, t.op
         if kind == op.NEG:
-            return _scaled(of[args[0]], -1)
+            return scale(of[args[0]], -1)
         if kind == op.CASES:
             if not self._is_never_zero(args[1]):  # the guard that the derivative of a root comes with
                 return {(self._atom(t),): 1}
@@ -123,29 +156,45 @@ class _Forms:
         if kind == op.POW and of[args[1]].keys() == {()}:
             exponent = fmpq(of[args[1]][()])
             if exponent.q != 1:
-                root = self._atom((kind, int(exponent.q), _key(of[args[0]])))
-                return {_raised((root,), int(exponent.p)): 1}
+                root = self._atom((kind, int(exponent.q), key_of(of[args[0]])))
+                return {products.raised((root,), int(exponent.p)): 1}
             if power := self._power(args[0], int(exponent.p)):
                 return {power[1]: power[0]}
         if kind & (op.RELU | op.ABS):  # these are positively homogeneous
             c, m = self._factor_of(args[0])
             outside = tuple([atom for atom in m if abs(atom) in self._nonnegative])
             inside = tuple([atom for atom in m if abs(atom) not in self._nonnegative])
-            return {_monomial((*outside, self._function((kind, c > 0 or kind == op.ABS, inside)))): abs(c)} if c else {}
+            kink = self._function(kind, [{inside: 1 if c > 0 or kind == op.ABS else -1}])
+            return {products.monomial((*outside, kink)): abs(c)} if c else {}
+        if kind == op.EXP:
+            return {self._exponential(of[args[0]]): 1}
         if kind == op.SIGMOID:
             return self._sigmoid(of[args[0]])
         if kind == op.TANH:
-            return _total([_scaled(self._sigmoid(_scaled(of[args[0]], 2)), 2), {(): -1}])
-        return {(self._function((kind, t.data, *[_key(of[arg]) for arg in args])),): 1}
+            return products.total([scale(self._sigmoid(scale(of[args[0]], 2)), 2), {(): -1}])
+        return {(self._function(kind, [of[arg] for arg in args], t.data),): 1}
+
+    def _exponential(self, u: Form) -> Monomial:
+        if not u:
+            return ()
+        c, unit = products.primitive(u)
+        if type(c) is not int or abs(c) > _HIGHEST_POWER:
+            c = 1 if c > 0 else -1
+            unit = scale(u, c)
+        return products.raised((self._function(op.EXP, [unit]),), c)
 
     def _sigmoid(self, u: Form) -> Form:
+        if self._has_exponentials:
+            c, m = self._factor(products.total([{(): 1}, {self._exponential(scale(u, -1)): 1}]))
+            return {products.raised(m, -1): c if c in (1, -1) else 1 / fmpq(c)}
         if u and u[min(u)] < 0:
-            return {(): 1, (self._function((op.SIGMOID, _key(_scaled(u, -1)))),): -1}
-        return {(self._function((op.SIGMOID, _key(u))),): 1}
+            return {(): 1, (self._function(op.SIGMOID, [scale(u, -1)]),): -1}
+        return {(self._function(op.SIGMOID, [u]),): 1}
 
-    def _function(self, key: object) -> int:
-        self.has_twins |= key in self._atoms
-        return self._atom(key)
+    def _function(self, kind: int, args: list[Form], data: object = None) -> int:
+        atom = self._atom((kind, data, *map(key_of, args)))
+        self._calls[atom] = kind, args
+        return atom
 
     def _is_never_zero(self, test: Term) -> bool:
         """Whether the test is u != 0, or that or something else, and the operators of u say so."""
@@ -182,11 +231,11 @@ class _Forms:
                     c, m = self._as_factor[t]
                     if c and set(m).issubset(*forms[1 - k]):
                         forms[k] = {m: c}
-        return _total(forms)
+        return products.total(forms)
 
     def _power(self, t: Term, e: int) -> tuple[Weight, Monomial] | None:
         c, m = self._factor_of(t)
-        return (1 if c == 1 else _whole(rational_power(fmpq(c), e)), _raised(m, e)) if c else None
+        return (1 if c == 1 else products.whole(rational_power(fmpq(c), e)), products.raised(m, e)) if c else None
 
     def _product(self, factors: Sequence[Term], c: Weight = 1, m: Monomial = ()) -> Form:
         of = self._of
@@ -197,15 +246,15 @@ class _Forms:
                 for n in p:
                     m += n
                     if (d := p[n]) != 1:
-                        c = _times(c, d)
+                        c = products.times(c, d)
             else:
                 sums.append(t)
         if len(sums) == 1 and not m:  # a number times a sum stays a sum
-            return _scaled(of[sums[0]], c)
+            return scale(of[sums[0]], c)
         for t in sums:
             d, n = self._factor_of(t)
-            c, m = _times(c, d), m + n
-        m = _monomial(m)
+            c, m = products.times(c, d), m + n
+        m = products.monomial(m)
         if self._divisors and not self._divisors.keys().isdisjoint(m):
             c, m = self._cancelled(c, m)
         return {m: c} if c else {}
@@ -214,8 +263,8 @@ class _Forms:
         """Multiply into a bracket the factors that its terms divide by, as in (y/p - (1-y)/(1-p)) p (1-p)."""
         for atom in m:
             if atom in self._divisors and (taken := tuple([a for a in m if a in self._divisors[atom]])):
-                d, n = self._factor({_monomial(taken + inner): e for inner, e in self._brackets[atom].items()})
-                return _times(c, d), _monomial(m + _raised((*taken, atom), -1) + n)
+                d, n = self._factor({products.monomial(taken + inner): e for inner, e in self._brackets[atom].items()})
+                return products.times(c, d), products.monomial(m + products.raised((*taken, atom), -1) + n)
         return c, m
 
     def _factor_of(self, t: Term) -> tuple[Weight, Monomial]:
@@ -231,8 +280,11 @@ class _Forms:
             p = p if opened is None or len(opened) > len(p) else opened
         if len(p) < 2:
             return next(((c, m) for m, c in p.items()), (0, ()))
-        shared = _shared(p)
-        c, p = _primitive(_without(p, shared))
+        shared = products.shared(p)
+        c, p = products.primitive(products.without(p, shared))
+        if self._merging:
+            sign, p = products.primitive(self._merged(p, True))
+            c *= sign
         atom = self._atom(frozenset(p.items()))
         if atom not in brackets:
             inside = set(chain.from_iterable(p))
@@ -240,12 +292,15 @@ class _Forms:
             self._depths[atom] = 1 + max([self._depths[a] for a in inside & brackets.keys()], default=0)
             if min(inside) < 0:
                 self._divisors[atom] = {-a for a in inside if a < 0}
-        return c, _monomial((*shared, atom))
+        return c, products.monomial((*shared, atom))
 
     def _opened(self, p: Form, atoms: Container[int], most: int) -> Form | None:
         """p with these brackets multiplied out, if that costs at most `most`."""
         closed = [[self._brackets[atom] for atom in m if atom in atoms] for m in p]
-        if sum([_cost(m) * math.prod(map(len, brackets)) for m, brackets in zip(p, closed, strict=True)]) > most:
+        if (
+            sum([products.cost(m) * math.prod(map(len, brackets)) for m, brackets in zip(p, closed, strict=True)])
+            > most
+        ):
             return None
         found: Form = {}
         for (m, c), brackets in zip(p.items(), closed, strict=True):
@@ -254,93 +309,6 @@ class _Forms:
                 check_time()
                 terms = [(n + inner, d * e) for n, d in terms for inner, e in bracket.items()]
             for n, d in terms:
-                n = _monomial(n)
+                n = products.monomial(n)
                 found[n] = found[n] + d if n in found else d
         return {m: c for m, c in found.items() if c}
-
-
-def _cost(m: Monomial) -> int:
-    return 1 + len(m) // 12
-
-
-def _monomial(factors: Monomial) -> Monomial:
-    if len(factors) > 64:
-        check_time()
-        if len(factors) > _MOST_FACTORS:
-            raise Overgrown
-    m = sorted(factors)
-    if m and m[0] < 0 < m[-1]:
-        for reciprocal in m[: bisect_left(m, 0)]:
-            if -reciprocal in m:
-                m.remove(reciprocal)
-                m.remove(-reciprocal)
-    return tuple(m)
-
-
-def _raised(m: Monomial, e: int) -> Monomial:
-    if len(m) * abs(e) > _MOST_FACTORS:
-        raise Overgrown
-    return tuple(sorted(m * e if e > 0 else [-atom for atom in m] * -e)) if m else m
-
-
-def _whole(c: fmpq) -> Weight:
-    return int(c.p) if c.q == 1 else c
-
-
-def _times(c: Weight, d: Weight) -> Weight:
-    product = c * d
-    if type(product) is not int:
-        return checked(product)
-    return product if product.bit_length() < _MOST_BITS else checked(fmpq(product))
-
-
-def _scaled(p: Form, factor: Weight) -> Form:
-    return {m: c * factor for m, c in p.items()} if factor else {}
-
-
-def _total(forms: Iterable[Form]) -> Form:
-    total: Form = {}
-    for p in forms:
-        for m, c in p.items():
-            if m not in total or (c := c + total[m]):
-                total[m] = c
-            else:
-                del total[m]
-    return total
-
-
-def _shared(p: Form) -> Monomial:
-    """The factors that all the terms have."""
-    monomials = iter(p)
-    atoms = set(next(monomials))
-    for m in monomials:
-        if not atoms:
-            return ()
-        atoms.intersection_update(m)
-    return tuple([atom for atom in sorted(atoms) for _ in range(min([m.count(atom) for m in p]))])
-
-
-def _without(p: Form, shared: Monomial) -> Form:
-    if not shared:
-        return p
-    quotient = {}
-    for m, c in p.items():
-        rest = list(m)
-        for atom in shared:
-            rest.remove(atom)
-        quotient[tuple(rest)] = c
-    return quotient
-
-
-def _primitive(p: Form) -> tuple[Weight, Form]:
-    """(c, q) with p = c q, where q has coprime ints for coefficients and a positive first one."""
-    unit: Weight = 1
-    if fmpq in map(type, p.values()):
-        denominator = math.lcm(*[int(c.denominator) for c in p.values()])
-        unit, p = fmpq(1, denominator), {m: int((c * denominator).numerator) for m, c in p.items()}
-    content = math.gcd(*p.values()) * (1 if p[min(p)] > 0 else -1)
-    return unit * content, p if content == 1 else {m: c // content for m, c in p.items()}
-
-
-def _key(p: Form) -> frozenset[tuple[Monomial, int, int]]:
-    return frozenset([(m, int(c.numerator), int(c.denominator)) for m, c in p.items()])

@@ -1,18 +1,19 @@
 """The rules of logic and algebra. Each takes a goal, and returns a Reduction or raises Refused.
 
 Closing:      evident, regroup, decide, arithmetic
-Logic:        side_conditions, unfold, split, lemma, instantiate, witness, induction
+Logic:        side_conditions, unfold, split, lemma, witness, induction
 Comparisons:  scale, increasing, termwise, subtract_equations
 Definitions:  differentiate, inverse_laws, attained
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
 from flint import fmpq
 
-from symneuron.kernel import derivative, lattice, parameters, propagation, signs, solver, sweep
+from symneuron.kernel import derivative, lattice, parameters, propagation, signs, solver, sweep, verbatim
 from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context, range_of
 from symneuron.kernel.defined import conditions
@@ -108,8 +109,10 @@ PROCEDURES: Mapping[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term
     {
         "sweep": (sweep.decide, "it holds on each piece between the breakpoints"),
         "bounds": (propagation.decide, "by bounds carried through from the inputs"),
-        "lattice": (lattice.decide, "by the laws of max and min"),
+        "lattice": (partial(lattice.decide, effort=lattice.LITTLE), "by the laws of max and min"),
         "parameters": (parameters.decide, "each coefficient agrees on each piece between the breakpoints"),
+        "exhaustion": (lattice.decide, "it holds whichever argument of each maximum or minimum is chosen"),
+        "arithmetic": (verbatim.decide, "by real arithmetic"),
     }
 )
 
@@ -118,7 +121,7 @@ def decide(goal: Goal, procedure: str) -> Reduction:
     """A procedure for piecewise claims shows that the claim is true, and defined as well."""
     method, wording = PROCEDURES[procedure]
     _decided(method(goal.claim, goal.hypotheses))
-    return _reduces(procedure, goal, [], wording)
+    return _reduces(procedure, goal, [], wording, trusts="Z3" if method is verbatim.decide else None)
 
 
 def arithmetic(goal: Goal, work: int, transcendental: bool = False) -> Reduction:
@@ -170,7 +173,20 @@ def unfold(goal: Goal) -> Reduction:
             taken = i.data.startswith("#") or any(depends_on(t, i) for t in (*ends, *goal.hypotheses))
             j = _new_letter(goal, _INTEGERS if ends else _REALS) if taken else i
             return _reduces("any", goal, [goal.then(substitute(body, {i: j}), *range_of(j, *ends))], "take any {}", j)
+        case op.LT | op.LE | op.GT | op.GE if parts := extremes(claim):
+            return _reduces("conjunction", goal, [goal.then(part) for part in parts], "each part in turn")
     raise Refused("the claim has no parts")
+
+
+def extremes(claim: Term) -> list[Term]:
+    """If the lesser side is a maximum or the greater a minimum, the same inequality for each of its arguments."""
+    if claim.op & (op.LT | op.LE | op.GT | op.GE):
+        a, b = claim.args
+        left, right = (op.MAX, op.MIN) if claim.op & (op.LT | op.LE) else (op.MIN, op.MAX)
+        if a.op == left or b.op == right:
+            pairs = [(u, b) for u in a.args] if a.op == left else [(a, u) for u in b.args]
+            return [make(claim.op, pair) for pair in pairs]
+    return []
 
 
 def split(goal: Goal, case: Term) -> Reduction:
@@ -194,11 +210,6 @@ def _instance(context: Context, law: Universal, values: Sequence[Term]) -> Term:
         if known == law and len(values) == len(known.ranges) and (instance := known.at(context, values)):
             return instance
     raise Refused("this is no instance of a hypothesis")
-
-
-def instantiate(goal: Goal, law: Universal, values: Sequence[Term]) -> Reduction:
-    instance = _instance(goal.context, law, values)
-    return _reduces("instance", goal, [goal.then(goal.claim, instance)], "in particular {}", instance)
 
 
 def witness(goal: Goal, hypothesis: Term) -> Reduction:

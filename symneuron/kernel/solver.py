@@ -16,7 +16,7 @@ from symneuron.terms.build import MINUS_ONE, PI, is_infinite
 from symneuron.terms.clock import check_time
 
 _TESTS = {1: "(< {} 0)", 2: "(= {} 0)", 3: "(<= {} 0)", 4: "(> {} 0)", 5: "(distinct {} 0)", 6: "(>= {} 0)"}
-_CONNECTIVES = {op.AND: "and", op.OR: "or", op.NOT: "not", op.IMPLIES: "=>"}
+CONNECTIVES = {op.AND: "and", op.OR: "or", op.NOT: "not", op.IMPLIES: "=>"}
 _INCREASING = op.EXP | op.LOG | op.ERF | op.ATAN
 _MOST_DEGREE = 64
 _MOST_COMPARED = 7
@@ -49,7 +49,7 @@ def _is_variable(t: Term) -> bool:
     return t.op == op.SYMBOL or (t.op == op.INDEX and all(k.op == op.NUMBER for k in t.args[1:]))
 
 
-def _number(c: fmpq) -> str:
+def numeral(c: fmpq) -> str:
     text = f"(/ {abs(c.numerator)}.0 {c.denominator}.0)" if c.denominator != 1 else f"{abs(c.numerator)}.0"
     return f"(- {text})" if c < 0 else text
 
@@ -78,8 +78,8 @@ class _Script:
             return "true"
         if s.op & op.COMPARISONS and not s.mask & op.LIMIT and not any(map(is_infinite, s.args)):
             return self.has_sign(context.gap(s), SIGNS[s.op])
-        if s.op in _CONNECTIVES and (s.op != op.IMPLIES or context.is_total(s.args[1]) or context.holds(s.args[0])):
-            return f"({_CONNECTIVES[s.op]} {' '.join(map(self.statement, s.args))})"
+        if s.op in CONNECTIVES and (s.op != op.IMPLIES or context.is_total(s.args[1]) or context.holds(s.args[0])):
+            return f"({CONNECTIVES[s.op]} {' '.join(map(self.statement, s.args))})"
         name = self.opaque.setdefault(s, f"p{len(self.opaque)}")
         if name not in self.names:
             self.names[name] = "Bool"
@@ -112,7 +112,7 @@ class _Script:
         for m, c in p.items():
             factors = [self.power(atom, e) for atom, e in m]
             self.nonlinear |= len(m) > 1
-            terms.append(f"(* {_number(c)} {' '.join(factors)})" if m else _number(c))
+            terms.append(f"(* {numeral(c)} {' '.join(factors)})" if m else numeral(c))
         return f"(+ 0.0 {' '.join(terms)})"
 
     def unknown(self, atom: int) -> str:

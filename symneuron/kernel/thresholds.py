@@ -1,6 +1,6 @@
 """Lattice terms, MAX and MIN over affine leaves, and which of them exceed a threshold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import reduce
 from itertools import chain, pairwise
 
@@ -9,7 +9,7 @@ from flint import fmpq
 from symneuron.kernel.comparators import rivals
 from symneuron.kernel.kinks import Form, Kinks, cost, plus
 from symneuron.kernel.line import AFTER, BEFORE, END, START, cut_at, plainest
-from symneuron.kernel.weights import Undecided, Weight
+from symneuron.kernel.weights import Undecided, Weight, key_of
 from symneuron.kernel.zero_one import MAX_TABLE_INPUTS, Diagrams, TruthTables
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
@@ -26,12 +26,12 @@ class Lattice:
         self.nodes: list[tuple[int, list[int]]] = []  # (MAX or MIN, arguments) or (_LEAF, [place among the leaves])
         self.leaves: list[Form] = []
         self._kinks, self._room = kinks, room
-        self._numbers: dict[frozenset[tuple[int, Weight]], int] = {}
+        self._numbers: dict[Hashable, int] = {}
 
     def term(self, root: Form) -> int:
         numbers, nodes = self._numbers, self.nodes
         results: list[int] = []
-        stack = [(root, frozenset(root.items()), _LEAF, 0)]  # with its kind and arity, once the arguments are results
+        stack = [(root, key_of(root), _LEAF, 0)]  # with its kind and arity, once the arguments are results
         while stack:
             form, name, kind, arity = stack.pop()
             if arity:
@@ -46,6 +46,9 @@ class Lattice:
                 results.append(len(nodes))
                 nodes.append((_LEAF, [len(self.leaves)]))
                 self.leaves.append(form)
+            elif pair := self._kinks.pair_in(form, newest):  # one case settles both
+                single = plus(form, -form[newest], pair)
+                stack += [(form, name, _LEAF, 1), (single, key_of(single), _LEAF, 0)]
             else:
                 kind, options = self._kinks.kinks[newest]
                 self._room -= len(options) * cost(form)
@@ -59,7 +62,7 @@ class Lattice:
                 branches = [plus(rest, weight, option) for option in reversed(options)]
                 if len(branches) == 2 and max(branches[0], default=0) > max(branches[1], default=0):
                     branches.reverse()
-                stack += [(branch, frozenset(branch.items()), _LEAF, 0) for branch in branches]
+                stack += [(branch, key_of(branch), _LEAF, 0) for branch in branches]
         return results[0]
 
     def written(self, roots: list[Term]) -> list[int]:
@@ -84,7 +87,7 @@ class Lattice:
                 nodes.append((_LEAF, [len(leaves)]))
                 leaves.append(t)
             numbers[t] = len(nodes) - 1
-        self.leaves = self._kinks.read(*leaves)
+        self.leaves = [self._kinks.opened(form) for form in self._kinks.read(*leaves)]
         return [numbers[t] for t in roots]
 
     def _operands(self, root: int, kind: int) -> dict[int, None]:
@@ -141,12 +144,14 @@ def _flattened(root: Term, opened: set[Term]) -> tuple[int, list[Term]]:
 class Thresholds:
     """For each lattice term, whether it exceeds a threshold, as a function of which leaves do."""
 
-    def __init__(self, lattice: Lattice, order: list[tuple[int, int]], asked: list[int]) -> None:
+    def __init__(self, lattice: Lattice, order: list[tuple[int, int]], asked: list[int], steps: int) -> None:
         """`order` has pairs of terms, the lesser first. `asked` has the terms that `failure` will be given."""
         parallel = list(_parallel(lattice.leaves))
         self._inputs = inputs = _inputs(lattice, [*asked, *chain(*order)], chain(*parallel))
         count = max(inputs) + 1
-        self._logic = logic = TruthTables(count) if count <= MAX_TABLE_INPUTS else Diagrams(count)
+        self._logic = logic = (
+            TruthTables(count) if count <= MAX_TABLE_INPUTS else Diagrams(count, steps + 4 * len(lattice.nodes))
+        )
         self._exceeds: list[int] = []
         exceeds = self._exceeds
         for kind, args in lattice.nodes:
@@ -206,10 +211,10 @@ def _inputs(lattice: Lattice, terms: list[int], related: Iterable[int]) -> list[
 
 def _parallel(leaves: list[Form]) -> Iterator[tuple[int, int]]:
     """The places (a, b) of leaves such that b is a plus a positive constant."""
-    groups: dict[frozenset[tuple[int, Weight]], list[tuple[Weight, int]]] = {}
+    groups: dict[Hashable, list[tuple[Weight, int]]] = {}
     for place, leaf in enumerate(leaves):
-        slopes = [item for item in leaf.items() if item[0]] if 0 in leaf else leaf.items()
-        groups.setdefault(frozenset(slopes), []).append((leaf.get(0, 0), place))
+        slopes = {key: weight for key, weight in leaf.items() if key} if 0 in leaf else leaf
+        groups.setdefault(key_of(slopes), []).append((leaf.get(0, 0), place))
     for group in groups.values():
         if len(group) > 1:
             yield from pairwise(place for _, place in sorted(group))

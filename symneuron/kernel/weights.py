@@ -1,7 +1,7 @@
 """Terms read as weighted sums with rational weights, for the sweep and the lattice procedure."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from flint import fmpq
@@ -25,6 +25,15 @@ MAX_BITS = 1 << 16  # FLINT cannot be interrupted, so numbers are bounded before
 
 class Undecided(Exception):
     """The term is outside the procedure's fragment, may be undefined, or is too large."""
+
+
+def key_of(weights: Mapping[Any, Weight]) -> Hashable:
+    """What equal weights share. Hashing an fmpq takes ten times as long as taking it apart."""
+    if fmpq in map(type, weights.values()):
+        return frozenset(
+            [(k, w if type(w) is int else int(w.p) if w.q == 1 else (int(w.p), int(w.q))) for k, w in weights.items()]
+        )
+    return frozenset(weights.items())
 
 
 class Weights:

@@ -4,7 +4,6 @@ from symneuron.kernel.weights import Undecided
 from symneuron.terms.clock import check_time
 
 MAX_TABLE_INPUTS = 18
-MAX_DIAGRAM_STEPS = 1 << 18
 
 
 class TruthTables:
@@ -36,8 +35,8 @@ class TruthTables:
 class Diagrams:
     """Reduced ordered binary decision diagrams, which test the last input first."""
 
-    def __init__(self, count: int) -> None:
-        self.true = 1
+    def __init__(self, count: int, steps: int) -> None:
+        self.true, self._steps = 1, steps
         self._nodes = [(-1, 0, 0), (-1, 1, 1)] + [(i, 0, 1) for i in range(count)]  # (input, if off, if on)
         self._numbers = {node: f for f, node in enumerate(self._nodes)}
         self._chosen: dict[tuple[int, int, int], int] = {}
@@ -77,9 +76,9 @@ class Diagrams:
                     nodes.append((top, off, on))
                 chosen[f, g, h] = result
                 results.append(result)
-                if not len(chosen) & 1023:
+                if not len(chosen) & 63:
                     check_time()
-                    if len(chosen) > MAX_DIAGRAM_STEPS:
+                    if len(chosen) > self._steps:
                         raise Undecided
             elif f < 2 or g == h:
                 results.append(g if f else h)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import islice
 
 from symneuron.errors import Unsupported
 from symneuron.kernel import Goal, Reduction, Step, rules
@@ -13,8 +14,9 @@ from symneuron.meaning.problem import Problem
 from symneuron.notation import plain
 from symneuron.refute import Counterexample, Search
 from symneuron.refute.search import has_plain_point
+from symneuron.refute.spikes import spikes
 from symneuron.tactics.cases import residual
-from symneuron.tactics.prover import LARGE, Prover, closing_move
+from symneuron.tactics.prover import LARGE, Prover, closing_move, is_piecewise
 from symneuron.tactics.provisos import proves, provisos
 from symneuron.terms import Term, op
 from symneuron.terms.build import FALSE, ZERO, all_of, is_infinite, node
@@ -22,6 +24,7 @@ from symneuron.terms.walk import exceeds
 
 _FIRST_PROBES, _SECOND_PROBES, _MORE_PROBES = 3, 10, 40
 _EFFORTS = ((0, 4000), (2, 250), (4, 900))  # (depth, fuel)
+_QUICK_PROCEDURES, _SLOW_PROCEDURES = ("sweep", "bounds", "lattice", "parameters"), ("exhaustion", "arithmetic")
 _VACUOUS = "no point was found where the hypotheses hold and both sides are defined, so the claim may be vacuous"
 
 
@@ -39,7 +42,7 @@ def decide(problem: Problem, patience: int = len(_EFFORTS), refuting: bool = Tru
     goal = Goal(problem.claim, problem.hypotheses)
     if goal.claim.mask & OPEN and (reduction := rules.side_conditions(goal, _is_on_parameters)):
         outcome = _joined(reduction, [_in_closed_form(reduction.subgoals[0], problem, patience, refuting)])
-        outcome.conditions[:0] = provisos(goal, _is_on_parameters) if outcome.proof else ()
+        outcome.conditions[:0] = provisos(goal, _is_on_parameters, refuting) if outcome.proof else ()
     else:
         outcome = _in_closed_form(goal, problem, patience, refuting)
     if outcome.proof and not proves(outcome.proof, goal):
@@ -113,21 +116,23 @@ class _Contest:
     def run(self, patience: int, refuting: bool) -> Outcome:
         goal = self.goal
         prover = Prover(0)
-        if step := prover.by_procedure(goal) or _by_bounds(prover, goal):
+        if step := prover.by_procedure(goal, _QUICK_PROCEDURES) or _by_bounds(prover, goal):
             return self._proved(step, [])
         if not prover.hints and exceeds(goal.claim, LARGE) and (step := prover.unexpanded(goal)):
-            return self._proved(step, provisos(goal))
+            return self._proved(step, provisos(goal, thorough=refuting))
         search = self.search
         self._follow(prover)
         search.probe(_FIRST_PROBES)  # they refute most false claims, for less than it costs to expand them
         if search.counterexample is None and (step := _by_forward_mode(prover, goal)):
-            return self._proved(step, provisos(goal))
+            return self._proved(step, provisos(goal, thorough=refuting))
+        if search.counterexample is None and patience > 1 and (step := self._by_slow_procedures()):
+            return self._proved(step, [])
         for round_, (depth, fuel) in enumerate(_EFFORTS[:patience]):
             if search.counterexample is not None:
                 break
             prover = Prover(fuel)
             if step := prover.prove(goal, depth):
-                return self._proved(step, provisos(goal))
+                return self._proved(step, provisos(goal, thorough=refuting))
             if not refuting and round_ == patience - 1:
                 break
             if round_ < 2:
@@ -138,6 +143,17 @@ class _Contest:
         if search.counterexample is not None:
             return Outcome(counterexample=search.counterexample)
         return Outcome(reason=self._excuse(prover))
+
+    def _by_slow_procedures(self) -> Step | None:
+        if not is_piecewise(self.goal):
+            return None
+        for point in islice(spikes(self.problem), 2):
+            self.search.try_point(point)
+        self.search.probe(_SECOND_PROBES)
+        prover = Prover(0)
+        step = None if self.search.counterexample else prover.by_procedure(self.goal, _SLOW_PROCEDURES)
+        self._follow(prover)
+        return step
 
     def _follow(self, prover: Prover) -> None:
         for point in prover.hints[:4]:

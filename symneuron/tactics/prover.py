@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -77,10 +77,10 @@ class Prover:
             proofs.append(proof)
         return reduction.close(*proofs)
 
-    def by_procedure(self, goal: Goal) -> Step | None:
+    def by_procedure(self, goal: Goal, procedures: Sequence[str]) -> Step | None:
         """Decide a claim with many kinks in one go. Such a proof also shows that the claim is defined."""
-        if cases.has_more_than(goal.claim, _FEW_CASES):
-            for procedure in rules.PROCEDURES:
+        if is_piecewise(goal):
+            for procedure in procedures:
                 if (step := self.apply(partial(rules.decide, goal, procedure), 0)) or self.hints:
                     return step
         return None
@@ -110,6 +110,8 @@ class Prover:
     def _prepare(self, goal: Goal, depth: int) -> Step | None:
         claim = goal.claim
         if claim.op & (op.AND | op.IMPLIES | op.FORALL) or (claim.op == op.NOT and claim.args[0].op != op.TRUE):
+            return self.apply(partial(rules.unfold, goal), depth)
+        if len(rules.extremes(claim)) > _FEW_CASES - 1:
             return self.apply(partial(rules.unfold, goal), depth)
         if claim.op == op.DEFINED:
             return self._exists(goal, depth)
@@ -209,6 +211,10 @@ class Prover:
             yield partial(inequalities.by_derivative, self, goal, depth)
         if transcendental and ordering:
             yield partial(inequalities.by_boxes, self, goal, depth)
+
+
+def is_piecewise(goal: Goal) -> bool:
+    return cases.has_more_than(goal.claim, _FEW_CASES)
 
 
 def _adds_something(goal: Goal, condition: Term) -> bool:

@@ -6,10 +6,10 @@ from itertools import combinations, pairwise, product
 
 import pytest
 
-from symneuron.kernel import thresholds
-from symneuron.kernel.lattice import decide
+from symneuron.kernel import thresholds, verbatim
+from symneuron.kernel.lattice import LITTLE, decide
 from symneuron.terms import number, op
-from symneuron.terms.build import ONE, ZERO, add, all_of, node, symbol
+from symneuron.terms.build import HALF, ONE, ZERO, add, all_of, if_else, node, symbol
 from tests.kernel.z3_judge import agrees_with_z3, can_fail, eq, fraction, le, relu
 
 
@@ -236,3 +236,75 @@ def test_random_claims_against_z3(table_inputs, monkeypatch):
         assert agrees_with_z3(answers[-1], claim, hypotheses), (claim, hypotheses)
     assert answers.count(True) > 70
     assert sum(isinstance(answer, dict) for answer in answers) > 15
+
+
+def absolute(u):
+    return node(op.ABS, u)
+
+
+@each_comparator
+def test_distances_between_wires(compare):
+    ys = run(bitonic_sort(8), variables(8), compare)
+    assert decide(eq(add([absolute(b - a) for a, b in pairwise(ys)]), ys[-1] - ys[0]), [], LITTLE) is True
+    assert refutes(eq(add([absolute(b - a) for a, b in pairwise(ys)]), ys[-1] - ys[1]))
+
+
+def test_convex_inequalities_need_little_work():
+    xs = variables(100)
+    winner = tree(xs, lambda a, b: a + relu(b - a))
+    for low, high in [(absolute(add(xs)), add(map(absolute, xs))), (add(xs) / 100, winner)]:
+        assert decide(le(low, high), [], LITTLE) is True
+        assert refutes(le(low, high - ONE / 1000))
+        assert refutes(node(op.LT, low, high))
+        assert decide(node(op.LT, low, high + ONE / 1000), [], LITTLE) is True
+
+
+def test_a_margin_silences_the_hinge():
+    leader, *others = variables(50)
+    loss = relu(1 + tree(others, lambda a, b: COMPARATORS["abs"](a, b)[1]) - leader)
+    margins = [le(u + 1, leader) for u in others]
+    assert decide(eq(loss, ZERO), margins, LITTLE) is True
+    assert refutes(eq(loss, ZERO), margins[1:])
+
+
+def test_cases_are_read_if_they_meet():
+    a, b = variables(2)
+    leaky = if_else(node(op.GT, a, b), a - b, (a - b) / 10)
+    assert decide(eq(leaky, greatest(a - b, (a - b) / 10)), []) is True
+    assert decide(eq(if_else(le(a, b), a, b), least(a, b)), []) is True
+    assert refutes(eq(if_else(le(a, b), b, a), least(a, b)))
+    assert decide(eq(if_else(le(a, b), a, b + 1), least(a, b)), []) is False
+    assert decide(eq(node(op.CASES, a, le(a, b), b, le(b + 1, a)), least(a, b)), []) is False
+
+
+def random_network(rng, xs):
+    units = list(xs)
+    for _ in range(rng.randint(1, 6)):
+        a, b = (add([rng.randint(-3, 3) * u for u in rng.choices(units, k=2)]) + rng.randint(-2, 2) for _ in range(2))
+        units.append(rng.choice([relu(a), absolute(a), greatest(a, b), least(a, b, units[0]), if_else(le(a, b), a, b)]))
+    return units[-1] + rng.randint(-1, 1) * rng.choice(units)
+
+
+@pytest.mark.parametrize("method", [decide, verbatim.decide], ids=["cases", "verbatim"])
+def test_small_networks_are_all_decided_as_z3_does(method):
+    rng = random.Random(1)
+    answers = []
+    for _ in range(150):
+        xs = variables(rng.randint(2, 3))
+        orders = [op.LE, op.LT, op.GE, op.GT]
+        claim = node(rng.choice(orders), random_network(rng, xs), number(rng.randint(-9, 9)))
+        hypotheses = [node(rng.choice([*orders, op.EQ]), random_network(rng, xs), rng.choice(xs))]
+        hypotheses += [le(absolute(u), ONE) for u in xs]
+        answers.append(method(claim, hypotheses))
+        assert agrees_with_z3(answers[-1], claim, hypotheses), (claim, hypotheses)
+    assert False not in answers
+    assert 40 < answers.count(True) < 110
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [lambda u: u / u, lambda u: u / 0, lambda u: u**-1, lambda u: u**HALF, lambda u: node(op.CASES, u, le(u, ONE))],
+)
+def test_z3_is_not_asked_about_what_may_be_undefined(rest):
+    (u,) = variables(1)
+    assert verbatim.decide(eq(relu(u) + 0 * rest(u), relu(u)), []) is False

@@ -117,6 +117,23 @@ def test_decide(procedure):
     assert refused(rules.decide, Goal(le(exp(x), x)), procedure)
 
 
+def test_only_z3_is_trusted_among_the_procedures():
+    goal = Goal(le(minimum(x, y), maximum(x, y)))
+    assert [rules.decide(goal, name).trusts for name in ("lattice", "exhaustion", "arithmetic")] == [None, None, "Z3"]
+
+
+def test_an_extreme_is_taken_apart_only_on_its_hard_side():
+    def parts(claim):
+        return [goal.claim for goal in rules.unfold(Goal(claim)).subgoals]
+
+    assert parts(lt(maximum(x, y), a)) == [lt(x, a), lt(y, a)]
+    assert parts(ge(minimum(x, y), a)) == [ge(x, a), ge(y, a)]
+    assert parts(gt(a, maximum(x, y))) == [gt(a, x), gt(a, y)]
+    assert parts(le(a, minimum(x, y))) == [le(a, x), le(a, y)]
+    for claim in (le(minimum(x, y), a), ge(maximum(x, y), a), lt(a, maximum(x, y)), eq(maximum(x, y), a)):
+        assert refused(rules.unfold, Goal(claim))
+
+
 def test_arithmetic():
     assert rules.arithmetic(Goal(ge(x**2 + y**2, x * y)), 30_000).close().trusts == "Z3"
     assert refused(rules.arithmetic, Goal(gt(x**2 + y**2, x * y)), 30_000)
@@ -200,13 +217,17 @@ def test_a_sum_between_fractions_has_no_value():
     assert refused(rules.inverse_laws, Goal(FALSE), inverse(delta(i, j), i, j, "3/2", 1, 1))
 
 
+def instance(goal, law, values):
+    return rules._instance(goal.context, law, values)
+
+
 @pytest.mark.parametrize("wrong", NO_NUMBERS, ids=repr)
 def test_what_is_no_number_is_refused(wrong):
     assert refused(require_number, wrong)
     law = forall(lt(x, INFINITY), x)
     goal = Goal(gt(y, 0), [law, eq(a, b)])
-    assert proved(rules.instantiate(Goal(TRUE, [law]), Universal.of(law), [y]))
-    assert refused(rules.instantiate, goal, Universal.of(law), [wrong])
+    assert instance(Goal(TRUE, [law]), Universal.of(law), [y]) is lt(y, INFINITY)
+    assert refused(instance, goal, Universal.of(law), [wrong])
     assert refused(rules.scale, goal, wrong)
     assert refused(rules.increasing, goal, wrong, op.EXP)
     equation = Universal(eq(a, b), ())
@@ -227,22 +248,22 @@ def test_what_is_no_statement_is_refused(wrong):
     assert refused(rules.lemma, Goal(FALSE), wrong)
 
 
-def test_instantiate():
+def test_instances():
     law = forall(gt(at(w, i), 0), i, 1, n)
     known, goal = Universal.of(law), Goal(TRUE, [*natural(n, least=2), law])
-    assert rules.instantiate(goal, known, [n]).subgoals[0].hypotheses[-1] is gt(at(w, n), 0)
+    assert instance(goal, known, [n]) is gt(at(w, n), 0)
     for outside in (ZERO, n + 1, term("3/2"), x / x):
-        assert refused(rules.instantiate, goal, known, [outside])
-    assert refused(rules.instantiate, goal, known, [])
-    assert refused(rules.instantiate, goal, known, [n, n])
-    assert refused(rules.instantiate, goal, Universal(gt(at(w, i), 1), known.ranges), [n])
-    assert refused(rules.instantiate, goal, Universal(known.body, ((i,),)), [n])
-    assert refused(rules.instantiate, goal, Universal(FALSE, ()), [])
+        assert refused(instance, goal, known, [outside])
+    assert refused(instance, goal, known, [])
+    assert refused(instance, goal, known, [n, n])
+    assert refused(instance, goal, Universal(gt(at(w, i), 1), known.ranges), [n])
+    assert refused(instance, goal, Universal(known.body, ((i,),)), [n])
+    assert refused(instance, goal, Universal(FALSE, ()), [])
 
 
 def test_an_inner_quantifier_hides_an_outer_one():
     law = forall(forall(gt(i, 5), i, i + 5, 9), i, 1, 2)
-    assert rules.instantiate(Goal(FALSE, [law]), Universal.of(law), [ONE]).subgoals[0].hypotheses[-1].op == op.FORALL
+    assert instance(Goal(FALSE, [law]), Universal.of(law), [ONE]).op == op.FORALL
 
 
 def test_a_forged_law_or_multiple_gains_nothing():
@@ -258,7 +279,7 @@ def test_a_forged_law_or_multiple_gains_nothing():
             return x
 
     goal = Goal(eq(x, 0), [eq(a, b)])
-    assert leaves_a_false_subgoal(rules.instantiate(goal, Forged(FALSE, ()), []))
+    assert instance(goal, Forged(FALSE, ()), []) is eq(a, b)
     assert leaves_a_false_subgoal(rules.subtract_equations(goal, [Lying(Universal(eq(a, b), ()), (), ONE, ())]))
 
 
