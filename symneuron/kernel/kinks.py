@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 
 from flint import fmpq
 
-from symneuron.kernel.weights import LINEAR, Undecided, Weight, Weights, key_of
+from symneuron.kernel.weights import LINEAR, Undecided, Weight, Weights, inverse, key_of
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
@@ -35,10 +35,6 @@ def times(weight: Weight, form: Form) -> Form:
     if weight == 1:
         return form
     return {key: -value for key, value in form.items()} if weight == -1 else plus({}, weight, form)
-
-
-def inverse(weight: Weight) -> Weight:
-    return weight if weight in (1, -1) else 1 / fmpq(weight)
 
 
 def cost(form: Form) -> int:

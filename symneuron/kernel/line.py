@@ -122,7 +122,7 @@ def _roots(p: fmpq_poly) -> list[tuple[Any, int]]:
     return sorted(found)
 
 
-_ZERO = fmpq(0)
+_ZERO, _SHIFT = fmpq(0), fmpq_poly([1, 1])
 _BEFORE_ZERO, _AFTER_ZERO = cut_at(_ZERO, BEFORE), cut_at(_ZERO, AFTER)
 
 
@@ -135,11 +135,20 @@ def signs(p: fmpq_poly, left: Cut, right: Cut) -> list[tuple[Cut, int]]:
     sign = 1 if leading.p > 0 else -1
     if degree == 0:
         return [(left, sign)]
+    if degree > 2 and type(left[1]) is type(right[1]) is fmpq and (found := _without_roots(p, left, right)):
+        return found
     if degree & 1:
         sign = -sign  # as at the start of the line
     found = []
     for root, multiplicity in ((-p[0] / leading, 1),) if degree == 1 else _roots(p):
-        place = root.rank() if type(root) is Irrational else rank(root)
+        if type(root) is not Irrational:
+            place: float = rank(root)
+        elif left[1] is not None and root < left[1]:  # its rank would take many bisections
+            place = -math.inf
+        elif right[1] is not None and root > right[1]:
+            break
+        else:
+            place = root.rank()
         after = (place, root, AFTER)
         if after > left:
             before = (place, root, BEFORE)
@@ -155,6 +164,21 @@ def signs(p: fmpq_poly, left: Cut, right: Cut) -> list[tuple[Cut, int]]:
             sign = -sign
     found.append((left, sign))
     return found
+
+
+def _without_roots(p: fmpq_poly, left: Cut, right: Cut) -> list[tuple[Cut, int]]:
+    """The signs, if Descartes' rule shows that p has no root strictly between two rationals; else nothing."""
+    low, high = left[1], right[1]
+    if low == high:
+        return []
+    # The positive roots of (1 + t)^n p((high + low t)/(1 + t)) are those in question.
+    moved = fmpq_poly(p(fmpq_poly([low, high - low])).coeffs()[::-1])(_SHIFT)
+    rising = {c > 0 for c in moved.numer().coeffs() if c}
+    if len(rising) > 1:
+        return []
+    sign = 1 if True in rising else -1
+    found = [(left, 0), ((left[0], low, AFTER), sign)] if left[2] == BEFORE and not p(low) else [(left, sign)]
+    return [*found, ((right[0], high, BEFORE), 0)] if right[2] == AFTER and not p(high) else found
 
 
 def plainest(left: Cut, right: Cut) -> fmpq | None:

@@ -1,4 +1,4 @@
-"""Bounds carried through a network from its inputs: on its values, or on how far apart two of its values are."""
+"""Bounds carried through a network from its inputs: on its values, or on the difference of two of its values."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -15,6 +15,7 @@ from symneuron.terms.walk import postorder
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _RANGES = {op.SIGMOID: (_ZERO, _ONE), **dict.fromkeys((op.TANH, op.SIN, op.COS), (-_ONE, _ONE))}
 _STEEPEST = {op.SIGMOID: fmpq(1, 4), **dict.fromkeys((op.RELU, op.ABS, op.TANH, op.SIN, op.COS), _ONE)}
+_WAVERING = op.ABS | op.SIN | op.COS
 _ORDERINGS = op.LT | op.LE | op.GT | op.GE
 _FRAGMENT = ARITHMETIC | op.SIGMOID | op.TANH | op.SIN | op.COS | _ORDERINGS
 
@@ -29,7 +30,7 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool:
     low, high = claim.args if claim.op & (op.LT | op.LE) else claim.args[::-1]
     strict = claim.op & (op.LT | op.GT)
     try:
-        if not strict and _is_lipschitz(low, high):
+        if not strict and (_is_lipschitz(low, high) or _is_monotone(low, high, hypotheses)):
             return all(map(_is_total, postorder(claim, having=op.DIV | op.POW)))
         ranges = _ranges(claim, hypotheses)
     except Undecided:
@@ -170,12 +171,31 @@ def _is_lipschitz(low: Term, high: Term) -> bool:
             for each in inner:
                 for part, weight in moves[each].items():
                     so_far = total.get(part, 0)
-                    total[part] = so_far + factor * weight if is_sum else max(so_far, weight)
+                    total[part] = so_far + abs(factor) * weight if is_sum else max(so_far, weight)
     return constant >= 0 and all(weight <= allowed[part] for part, weight in moves[outputs].items())
 
 
+def _is_monotone(low: Term, high: Term, hypotheses: Sequence[Term]) -> bool:
+    """Whether the sides are one network, and each input has moved in the direction that raises its output."""
+    known = {h.args if h.op & (op.LT | op.LE) else h.args[::-1] for h in hypotheses if h.op & _ORDERINGS}
+    weights = Weights()
+    pending = [(low, high)]
+    for pair in pending:
+        check_time()
+        if pair not in known:
+            known.add(pair)  # by induction on the size, since its arguments are pending
+            step = _step(*pair, weights)
+            if step is None or (step[2] and pair[0].op & _WAVERING):
+                return False
+            pending += [each if step[0] > 0 else each[::-1] for each in step[2]]
+    return True
+
+
 def _step(a: Term, b: Term, weights: Weights) -> tuple[Weight, bool, list[_Pair]] | None:
-    """(c, True, pairs) if |a - b| is at most c times the sum of their distances; with False, at most the largest."""
+    """(c, True, pairs) if |a - b| is at most |c| times the sum of their distances; with False, at most the largest.
+
+    Unless a is one of `_WAVERING`, it rises with the first of each pair, or falls if c < 0.
+    """
     if a is b:
         return 0, True, []
     if a.op != b.op or len(a.args) != len(b.args):
@@ -185,5 +205,5 @@ def _step(a: Term, b: Term, weights: Weights) -> tuple[Weight, bool, list[_Pair]
     if a.op == op.ADD or a.op in _STEEPEST:
         return _STEEPEST.get(a.op, 1), True, list(zip(a.args, b.args, strict=True))
     if a.op & LINEAR and (u := weights.multiple(a)) and (v := weights.multiple(b)) and u[0] == v[0]:
-        return abs(u[0]), True, [(u[1], v[1])]
+        return u[0], True, [(u[1], v[1])]
     return None

@@ -18,7 +18,7 @@ from symneuron.kernel.context import Context
 from symneuron.kernel.polynomial import rational_power, scale
 from symneuron.kernel.products import Form, Monomial
 from symneuron.kernel.residues import Residues
-from symneuron.kernel.weights import Weight, key_of
+from symneuron.kernel.weights import Weight, inverse, key_of
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO
 from symneuron.terms.clock import check_time
@@ -30,6 +30,7 @@ _OPAQUE = op.ALL & ~(_ARITHMETIC | _FUNCTIONS)
 _SMALL = 4  # terms
 _LITTLE_WORK, _MUCH_WORK = 3, 16  # for each node
 _LOCAL_WORK = 600
+_NO_CALL: tuple[int, list[Form]] = (0, [])
 _HIGHEST_POWER = 4  # of exp(u), for exp(k u)
 
 
@@ -167,26 +168,34 @@ class _Forms:
             kink = self._function(kind, [{inside: 1 if c > 0 or kind == op.ABS else -1}])
             return {products.monomial((*outside, kink)): abs(c)} if c else {}
         if kind == op.EXP:
-            return {self._exponential(of[args[0]]): 1}
+            return self._exponential(of[args[0]])
         if kind == op.SIGMOID:
             return self._sigmoid(of[args[0]])
         if kind == op.TANH:
             return products.total([scale(self._sigmoid(scale(of[args[0]], 2)), 2), {(): -1}])
         return {(self._function(kind, [of[arg] for arg in args], t.data),): 1}
 
-    def _exponential(self, u: Form) -> Monomial:
-        if not u:
-            return ()
-        c, unit = products.primitive(u)
-        if type(c) is not int or abs(c) > _HIGHEST_POWER:
-            c = 1 if c > 0 else -1
-            unit = scale(u, c)
-        return products.raised((self._function(op.EXP, [unit]),), c)
+    def _exponential(self, u: Form) -> Form:
+        """A product of one factor for each term of a short sum."""
+        weight: Weight = 1
+        factors: Monomial = ()
+        for part in [u] if len(u) > _SMALL else [{m: c} for m, c in u.items()]:
+            power, unit = products.primitive(part)
+            if power.denominator != 1 or abs(power) > _HIGHEST_POWER:
+                power = 1 if power > 0 else -1
+                unit = scale(part, power)
+            (first, c), *others = unit.items()
+            kind, args = self._calls.get(first[0], _NO_CALL) if len(first) == c == 1 and not others else _NO_CALL
+            c, m = self._factor(args[0]) if kind == op.LOG else (1, (self._function(op.EXP, [unit]),))
+            if c != 1:  # c = 0 would leave the logarithm undefined everywhere
+                weight = products.whole(weight * rational_power(fmpq(c or 1), int(power)))
+            factors += products.raised(m, int(power))
+        return {products.monomial(factors): weight}
 
     def _sigmoid(self, u: Form) -> Form:
         if self._has_exponentials:
-            c, m = self._factor(products.total([{(): 1}, {self._exponential(scale(u, -1)): 1}]))
-            return {products.raised(m, -1): c if c in (1, -1) else 1 / fmpq(c)}
+            c, m = self._factor(products.total([{(): 1}, self._exponential(scale(u, -1))]))
+            return {products.raised(m, -1): inverse(c or 1)}
         if u and u[min(u)] < 0:
             return {(): 1, (self._function(op.SIGMOID, [scale(u, -1)]),): -1}
         return {(self._function(op.SIGMOID, [u]),): 1}

@@ -7,8 +7,8 @@ bound is a proof that the bounds in it contradict each other.
 
 from collections.abc import Sequence
 
-from symneuron.kernel.kinks import Form, add_to, inverse, times, value_of
-from symneuron.kernel.weights import Undecided, Weight
+from symneuron.kernel.kinks import Form, add_to, times, value_of
+from symneuron.kernel.weights import Undecided, Weight, inverse
 from symneuron.terms.clock import check_time
 
 _PIVOTS_BEFORE_BLAND = 50

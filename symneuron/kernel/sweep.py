@@ -1,4 +1,4 @@
-"""Decide claims about piecewise polynomials in one real variable, by an exact sweep over their breakpoints."""
+"""Decide claims about piecewise rational functions of one real variable, by an exact sweep over their breakpoints."""
 
 import operator
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_poly
 
 from symneuron.kernel import folding, pieces
+from symneuron.kernel.denominators import cleared
 from symneuron.kernel.line import AFTER, BEFORE, END, START, Cut, cut_at, plainest, rank
 from symneuron.kernel.pieces import ZERO, Pieces, X, aligned, ends, in_pairs, joined
 from symneuron.kernel.weights import ARITHMETIC, VARYING, Sum, Undecided, Weight, Weights
@@ -36,6 +37,10 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     if not any(inside for _, inside in domain):
         return True
     sweep = Sweep(variable, domain)
+    try:
+        claim = cleared(claim, sweep.sign)
+    except Undecided:
+        return False
     low, high = sweep.start[1], sweep.end[1]
     if isinstance(low, fmpq) and isinstance(high, fmpq) and folding.is_worthwhile(claim):
         with suppress(Undecided):
@@ -113,6 +118,14 @@ class Sweep:
             if self._room < 0:
                 raise Undecided
         return known[root]
+
+    def sign(self, t: Term) -> int:
+        """1 or -1, if the term has that sign all over the domain."""
+        f = self.function(t) if t.mask & VARYING else [(self.start, ZERO + self._weights.constant(t))]
+        for sign, comparison in ((1, op.GT), (-1, op.LT)):
+            if not self.where_false(pieces.compared(f, comparison, self.end)):
+                return sign
+        raise Undecided
 
     def where_false(self, truth: Pieces) -> list[tuple[Cut, Cut]]:
         """The intervals of the domain on which a statement fails."""

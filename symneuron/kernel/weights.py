@@ -27,6 +27,10 @@ class Undecided(Exception):
     """The term is outside the procedure's fragment, may be undefined, or is too large."""
 
 
+def inverse(weight: Weight) -> Weight:
+    return weight if weight in (1, -1) else 1 / fmpq(weight)
+
+
 def key_of(weights: Mapping[Any, Weight]) -> Hashable:
     """What equal weights share. Hashing an fmpq takes ten times as long as taking it apart."""
     if fmpq in map(type, weights.values()):
@@ -100,27 +104,27 @@ class Weights:
     def expand(self, *terms: tuple[Weight, Term]) -> Sum:
         """A weighted sum, as a constant and a weight (maybe 0) for each part.
 
-        A sum that was opened before stays whole, so that shared terms cost their size just once.
+        A sum that was opened before, or at a higher level, stays whole, so that shared terms cost their size just once.
         """
         constant: Weight = 0
         parts: dict[Term, Weight] = {}
         opened = self._opened
-        pending: list[tuple[Weight, tuple[Term, ...]]] = [(weight, (t,)) for weight, t in terms]
-        for outer, args in pending:
-            for t in args:
-                weight = outer
-                if not t.mask & VARYING:
-                    constant += weight * self.constant(t)
-                    continue
-                if t.op & _SCALING and (scaled := self.multiple(t)):
-                    weight, t = outer * scaled[0], scaled[1]
-                if t.op & LINEAR and t not in opened:
-                    opened.add(t)
-                    pending.append((weight, t.args if t.op == op.ADD else (t,)))
-                    if not len(opened) & 1023:
-                        check_time()
-                else:
-                    parts[t] = parts[t] + weight if t in parts else weight
+        level: list[tuple[Weight, tuple[Term, ...]]] = [(weight, (t,)) for weight, t in terms]
+        while level:
+            sums: dict[Term, Weight] = {}
+            for outer, args in level:
+                for t in args:
+                    weight = outer
+                    if not t.mask & VARYING:
+                        constant += weight * self.constant(t)
+                        continue
+                    if t.op & _SCALING and (scaled := self.multiple(t)):
+                        weight, t = outer * scaled[0], scaled[1]
+                    found = sums if t.op & LINEAR and t not in opened else parts
+                    found[t] = found[t] + weight if t in found else weight
+            check_time()
+            opened.update(sums)
+            level = [(weight, t.args if t.op == op.ADD else (t,)) for t, weight in sums.items()]
         return constant, parts
 
     def operands(self, t: Term) -> list[Sum]:
@@ -140,8 +144,14 @@ class Weights:
         """Parts that cancel are never worked out, unless that is needed to know that they are defined."""
         constant, parts = self.expand(*terms)
         if not all(parts.values()):
-            parts = {part: weight for part, weight in parts.items() if weight or part.mask & _MAY_BE_UNDEFINED}
+            parts = {part: weight for part, weight in parts.items() if weight or not _is_plainly_total(part)}
         return constant, parts
+
+
+def _is_plainly_total(t: Term) -> bool:
+    if t.op == op.POW and t.args[1].op == op.NUMBER and t.args[1].data[0] >= 0 and t.args[1].data[1] == 1:
+        t = t.args[0]
+    return not t.mask & _MAY_BE_UNDEFINED
 
 
 def _value(t: Term, args: list[fmpq]) -> fmpq:

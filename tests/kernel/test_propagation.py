@@ -77,3 +77,33 @@ def test_random_bounds_against_z3():
                 proved += 1
                 assert not can_fail(claim, BOX), claim
     assert 100 < proved < 280
+
+
+def test_a_network_rises_with_its_inputs():
+    def f(a, b):
+        return node(op.SIGMOID, 2 * relu(a + z) - node(op.TANH, b) / 3) + (a + relu(-b - a))
+
+    moved = [le(x, u), node(op.GT, y, v)]
+    assert decide(le(f(x, y), f(u, v)), moved)
+    assert not decide(le(f(u, v), f(x, y)), moved)
+    assert not decide(le(f(x, v), f(u, y)), moved)
+    assert not decide(node(op.LT, f(x, y), f(u, v)), moved)
+    for kind in (op.ABS, op.SIN, op.COS):
+        assert not decide(le(node(kind, x), node(kind, u)), moved)
+    assert not decide(le(z * x, z * u), moved)
+
+
+def test_random_monotonicity_against_z3():
+    def network(seed, units):
+        rng = random.Random(seed)
+        for _ in range(4):
+            a, b = rng.choices(units[-2:], k=2)
+            units.append(rng.choice([relu(a), -a, a + b, a / -2, 3 * b, node(op.ABS, a), a - relu(a - b), a - b]))
+        return units[-1]
+
+    proved, moved = 0, [le(x, u), le(v, y)]
+    for seed in range(200):
+        if decide(claim := le(network(seed, [x, y]), network(seed, [u, v])), moved):
+            proved += 1
+            assert not can_fail(claim, moved), claim
+    assert 20 < proved < 100

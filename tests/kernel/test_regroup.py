@@ -166,3 +166,7 @@ def test_exponentials_meet_sigmoids():
     assert not same(exp(-x) / (1 + exp(-x)), sigmoid(x), [])
     assert not same(exp(x / 3), exp(x), [])
     assert not same(exp(5 * x), exp(-5 * x), [])
+    assert same(exp(x - node(op.LOG, 2 * y + 2 * z)) * (y + z), exp(x + 1) / exp(ONE) / 2, [])
+    assert not same(exp(node(op.LOG, y + z) / 2), y + z, [])
+    assert not same(exp(5 * node(op.LOG, y + z)), y + z, [])
+    assert not same(exp(x * node(op.LOG, y + z)), y + z, [])

@@ -12,7 +12,7 @@ from symneuron.kernel.sweep import decide
 from symneuron.terms import number, op
 from symneuron.terms.build import HALF, ONE, TRUE, TWO, ZERO, add, if_else, node, symbol
 from symneuron.terms.clock import time_limit
-from tests.kernel.z3_judge import agrees_with_z3, eq, fraction, le, relu
+from tests.kernel.z3_judge import agrees_with_z3, can_fail, eq, fraction, le, relu
 
 x = symbol("x")
 UNIT = [le(ZERO, x), le(x, ONE)]
@@ -220,3 +220,46 @@ def test_points_closer_than_the_grid_of_ranks():
     bump = relu(x - tiny) - 2 * relu(x - 2 * tiny) + relu(x - 3 * tiny)
     assert decide(node(op.AND, le(ZERO, bump), le(bump, tiny)), []) is True
     assert decide(node(op.LT, bump, tiny), []) == {x: fmpq(2, 10**30)}
+
+
+def test_rational_functions():
+    chord = 1 - x / 2
+    error = node(op.ABS, relu(chord) - 1 / (1 + x))
+    assert decide(le(error, ONE / 11), UNIT) is True
+    assert can_fail(le(error, ONE / 12), UNIT, decide(le(error, ONE / 12), UNIT))
+    assert decide(eq(relu(x / (x - 2)) + node(op.ABS, (x - 2) ** -1), 1 / (2 - x)), UNIT) is True
+    assert decide(eq(1 / (1 / (1 + relu(x))), 1 + relu(x)), []) is True
+    for partial in (1 / x, x**-2, 1 / (1 / x), 1 / (x - HALF), (1 + x) ** HALF, number(2) ** x, x / 0):
+        assert decide(eq(relu(x) + 0 * partial, x), UNIT) is False
+
+
+def test_random_rational_claims_against_z3():
+    rng = random.Random(0)
+
+    def term(depth):
+        if not depth:
+            return rng.choice([x, x - HALF, ONE, 2 - 3 * x])
+        a, b = term(depth - 1), term(rng.randrange(depth))
+        divisor = rng.choice([x + 1, x - 2, 1 + relu(b), number(-2)])
+        sums = [add([a, b, ONE, x]), a - b, a * b, a**2]
+        return rng.choice([a / divisor, b + divisor**-1, relu(a), node(op.MIN, a, b), if_else(le(a, b), b, x), *sums])
+
+    answers = []
+    for _ in range(100):
+        claim = node(rng.choice(COMPARISONS), term(2) / (x + 1) ** 2, term(2))
+        answers.append(decide(claim, UNIT))
+        assert agrees_with_z3(answers[-1], claim, UNIT), claim
+    assert answers.count(False) < 10  # it may fail at an irrational point alone
+    assert answers.count(True) > 15
+
+
+@pytest.mark.parametrize("low", [op.LT, op.LE])
+@pytest.mark.parametrize("high", [op.LT, op.LE])
+@pytest.mark.parametrize("comparison", COMPARISONS)
+def test_roots_at_the_ends_of_a_piece(low, high, comparison):
+    ends = [node(low, ZERO, x), node(high, x, ONE)]
+    for p in (x**3 - x, x * (x - 2) ** 2, (x - 1) ** 3, x**3 - HALF * x, x**3 + 1, (x - 2) * (x**2 - 2)):
+        claim = node(comparison, p, ZERO)
+        answer = decide(claim, ends)
+        assert (answer is True) != can_fail(claim, ends)
+        assert agrees_with_z3(answer, claim, ends)

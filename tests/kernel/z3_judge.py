@@ -37,7 +37,7 @@ MEANINGS = {
     op.NEG: operator.neg,
     op.MUL: z3.Product,
     op.DIV: operator.truediv,
-    op.POW: lambda a, n: math.prod([a] * n.as_long(), start=z3.RealVal(1)),
+    op.POW: lambda a, n: math.prod([a if n.as_long() > 0 else 1 / a] * abs(n.as_long()), start=z3.RealVal(1)),
     op.RELU: lambda a: z3.If(a > 0, a, 0),
     op.ABS: z3.Abs,
     op.MAX: lambda *args: reduce(lambda a, b: z3.If(a > b, a, b), args),
