@@ -7,7 +7,7 @@ from fractions import Fraction
 from symneuron.documents import rounding
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.findings import Finding
-from symneuron.documents.link import REFUTATION_SECONDS, Link, statements
+from symneuron.documents.link import SECONDS, Link, statements
 from symneuron.documents.quantities import key, nodes
 from symneuron.documents.readings import Reading, conceivable_readings, stated_readings
 from symneuron.errors import OutOfTime, SymneuronError
@@ -18,6 +18,8 @@ from symneuron.verifier import verify
 
 _SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
 _SHAPES = re.compile(r"[(\[]\s*\d+\s*\\times\s*\d+\s*[)\]]\s*(?:\\cdot|\\times)?\s*[(\[]\s*\d+\s*\\times")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?\b(?![:)]|\.\d)")  # but not the 2 of "step 2:"
+_EXAMPLE_LASTS = 3  # sentences
 _GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
 
 
@@ -37,7 +39,7 @@ def judge_computation(link: Link, facts: Sequence[Fact]) -> Finding:
             continue
     if objection := link.objection(facts) or _objection(link, facts):
         return link.excused(objection, facts)
-    verdict = verify(link.claim, statements(facts), REFUTATION_SECONDS)
+    verdict = verify(link.claim, statements(facts), SECONDS)
     if verdict.status is not Status.REFUTED:
         return link.unknown(verdict.reason, facts)
     # Some change to a long calculation gives any result.
@@ -76,18 +78,19 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     printed, value, other = (
         (claim.args[1], right, left) if rounding.is_numeral(claim.args[1]) else (claim.args[0], left, right)
     )
+    is_lifted = claim.op == op.EQ and rounding.is_lifted(printed, value[0], other[0])
     if claim.op not in _SIGNS and rounding.is_numeral(printed):
         link.context.rounded.update(nodes(printed, op.DECIMAL))
         is_rounded = claim.op == op.APPROX or printed.mask & op.DECIMAL
-        if is_rounded and _within(gaps, rounding.units(printed, len(gaps))):
+        if is_rounded and _within(gaps, rounding.units(printed, len(gaps))) and not is_lifted:
             return holding(node(op.APPROX, *claim.args), "to the printed digits")
     elif claim.op == op.APPROX:
         return link.unknown("it does not say how close its sides are", facts)
     slack = rounding.printed_slack(printed, value, other, rough)
     if [side.op for side in (claim.args[1], *claim.args[0].args)] == [op.NUMBER] * 3 and claim.args[0].op == op.DIV:
         slack = [max(slack[0], Fraction(1))]  # division of integers
-    elif printed.op == op.NUMBER and slack == [1] and value > other and not rough and not claim.mask & op.DIV:
-        slack = [Fraction(1, 2)]  # only a quotient is rounded up
+    elif is_lifted and not rough and (printed.op != op.NUMBER or not claim.mask & op.DIV):
+        slack = [slack[0] / 2]
     if not _within(gaps, slack):
         is_all_rounded = link.around.says("rounding", *link.around.nearby(1, 1))
         carried = rounding.input_slack(claim, given, link.context.rounded, rough, bool(is_all_rounded))
@@ -119,7 +122,7 @@ def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
         return False
     latest = max(fact.sentence for fact in values)
     looks_computed = link.claim.op == op.APPROX or any(t.data[1] > 1 for t in nodes(link.right, op.DECIMAL))
-    return (link.in_chain and link.right is not ZERO) or around.number - latest <= 1 or looks_computed
+    return (link.in_chain and link.right is not ZERO) or around.number - latest <= _EXAMPLE_LASTS or looks_computed
 
 
 def _objection(link: Link, facts: Sequence[Fact]) -> str:
@@ -151,7 +154,10 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     # "The new estimate is" names the result, while "with the new weights" changes what goes in.
     names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)
     is_worked_out = link.left.op == op.ADD and any(f.sentence == around.number for f in facts if f.kind is Kind.VALUE)
-    if facts and around.says("afresh", around.lead) and not (names_result and is_worked_out):
+    # New numbers in the words are accounted for if the formula has them.
+    spoken = set(_NUMBER.findall(around.lead))
+    is_put_in = bool(spoken) and spoken <= set(re.findall(r"\d+(?:\.\d+)?", clause.sides[k]))
+    if facts and around.says("afresh", around.lead) and not (names_result and is_worked_out) and not is_put_in:
         return "it may speak of other values"
     if facts and not link.in_chain and rounding.is_numeral(link.right) and (link.left,) in link.context.evaluated:
         return "it has been given another value, and so may speak of another function"
@@ -168,7 +174,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     if values and (
         any(key(f.statement.args[0]) in mentioned for f in values)
         or (link.left, *statements(values)) in link.context.evaluated
-        or re.search(r"\d", around.sentence.text if _follows_intro(link, values) else around.lead)
+        or (_NUMBER.search(around.sentence.text if _follows_intro(link, values) else around.lead) and not is_put_in)
         or around.says("universal", around.lead)
     ):
         return "it may speak of other values"

@@ -13,7 +13,8 @@ from symneuron.terms import Term, op
 from symneuron.terms.build import node
 
 _FORGOTTEN_AFTER = 150  # sentences
-_TRUSTED_FOR = 30
+_CONDITIONS_LAST = 30
+_TRUSTED_FOR = 15
 _MOST_FORMS = 6
 _MOST_CONSTRAINTS = 12
 _MOST_NEEDED = 60  # names that one claim may draw on
@@ -84,7 +85,7 @@ class Context:
             self.suspects = {t: when for t, when in self.suspects.items() if when >= oldest}
 
     def _lasts(self, name: str, conditions: list[Fact]) -> bool:
-        is_recent = name not in COUNTERS and self.sentence - conditions[-1].sentence < _TRUSTED_FOR
+        is_recent = name not in COUNTERS and self.sentence - conditions[-1].sentence < _CONDITIONS_LAST
         return is_recent or any(is_shape(fact.statement) for fact in conditions)
 
     def fact(self, kind: Kind, statement: Term, place: Place | None) -> Fact:
@@ -166,6 +167,8 @@ class Context:
             self.forget_value(name)
         if (known := self.definitions.get(name)) and known.statement.args[1] in fact.statement.args:
             self.forget(name)  # i ≠ j after i = j is the other case
+        elif known and is_shape(fact.statement) and known.statement.args[0].op == op.APPLY and not self.is_local(known):
+            self.forget(name)  # the letter of a function is now that of a vector
         if subject.op == op.SYMBOL:
             self._note_role(subject)
             (self.scope.arrays.add if is_shape(fact.statement) else self.scope.arrays.discard)(name)
@@ -186,14 +189,10 @@ class Context:
 
     def is_stale(self, fact: Fact) -> bool:
         """Whether a definition is too old, or its letter too often reused, to refute by."""
-        is_example = fact.kind is Kind.DEFINITION and key(fact.statement.args[0]) in ("f", "g")
-        if is_example and self.sentence - fact.sentence > _TRUSTED_FOR // 2:
-            return True
-        if fact.kind is not Kind.DEFINITION or fact.section == self.section:
+        if fact.kind is not Kind.DEFINITION:
             return False
-        return (
-            self.sentence - fact.sentence > _TRUSTED_FOR or fact.doubtful or key(fact.statement.args[0]) in self.reused
-        )
+        is_replaced = fact.doubtful or key(fact.statement.args[0]) in self.reused
+        return self.sentence - fact.sentence > _TRUSTED_FOR or (fact.section != self.section and is_replaced)
 
     def definition(self, name: str, with_values: bool = False) -> Fact | None:
         tables = (self.values, self.definitions) if with_values else (self.definitions,)

@@ -22,6 +22,7 @@ class Evidence:
     balanced: bool = False  # both sides have the same variables
     strays: tuple[Term, ...] = ()  # variables of the right side alone
     vanishing: tuple[str, ...] = ()  # the letters of the left side alone
+    faint: bool = False  # it is most likely an equation, unless a sign or a numeral makes it an identity
 
 
 def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | None:
@@ -37,9 +38,13 @@ def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | N
     if trial.problem.claim.mask & op.DELTA:
         counters.add("\\delta")
     # r_0 is no stranger to a side that has r_k.
-    vanishing, strays = ({k for k in a - b - counters if letter(k) not in b} for a, b in ((left, right), (right, left)))
+    vanishing = {k for k in left - right - counters if f"{letter(k)} *" not in reached[1]}
+    strays = {k for k in right - left - counters if f"{letter(k)} *" not in reached[0]}
+    if link.restates and not defined[0]:  # it solves a definition for one of its variables, and the others cancel
+        strays -= {letter(name) for fact in facts if fact.kind is Kind.DEFINITION for name in fact.needs}
     has_work = link.in_chain or link.differentiates or any(defined) or link.is_universal or claim.mask & _NAMED
-    if not has_work and not all(side.args for side in claim.args):
+    is_renaming = all(is_name(side) and side.op != op.APPLY for side in claim.args) and not link.in_chain
+    if is_renaming or (not has_work and not all(side.args for side in claim.args)):
         return None
     if not (link.in_chain or link.differentiates or link.is_universal) and _introduces(
         link, defined[0], bool(vanishing)
@@ -73,4 +78,7 @@ def _against_a_number(link: Link, varies: bool, is_defined: bool) -> Evidence | 
         return Evidence(works_out=True) if claim.op == op.EQ else None
     is_bound = claim.op != op.EQ and (is_defined or claim.mask & _TRANSCENDENTAL)
     is_law = claim.op == op.EQ and ZERO not in claim.args
-    return Evidence(works_out=False) if link.is_universal and (is_bound or is_law) else None
+    if link.is_universal and (is_bound or is_law):
+        return Evidence(works_out=False)
+    may_cancel = is_defined and claim.op == op.EQ and claim.mask & op.ADD and not link.differentiates
+    return Evidence(works_out=False, faint=True) if may_cancel else None

@@ -1,11 +1,12 @@
 """Judges a link with variables. A false one is refuted only on evidence that it is offered as an identity."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.evidence import evidence_of
 from symneuron.documents.findings import Finding
-from symneuron.documents.link import REFUTATION_SECONDS, Link, brief_verdict, shown, statements
+from symneuron.documents.link import SECONDS, Link, brief_verdict, shown, statements
 from symneuron.documents.objections import Case
 from symneuron.documents.quantities import is_name, key, keys
 from symneuron.documents.readings import (
@@ -14,9 +15,10 @@ from symneuron.documents.readings import (
     conceivable_readings,
     fuller_premises,
     loose_products,
+    scalar_readings,
     stated_readings,
 )
-from symneuron.documents.slips import Slip, are_alike, find_slip
+from symneuron.documents.slips import BLUNDERS, Nature, Slip, are_alike, find_slip
 from symneuron.documents.trials import Trial, Truth, truth_of
 from symneuron.errors import ShapeError, SymneuronError, Unsupported
 from symneuron.meaning import formula
@@ -53,12 +55,15 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
     evidence = None if link.restates and _starts_afresh(link) else evidence_of(link, trial, facts)
     if not evidence:
         return link.open_equation()
+    if evidence.faint and not find_slip(link.claim, statements(facts), trial.problem.shapes, natures=BLUNDERS):
+        return link.open_equation()
     case = Case(link, facts, trial, truth if truth is Truth.SOMEWHERE else trial.truth(), evidence)
-    if finding := _rescue(link, conceivable_readings(link, facts)):
+    readings = chain(conceivable_readings(link, facts), scalar_readings(link, facts, trial.problem.shapes))
+    if finding := _rescue(link, readings):
         return finding
     if objection := case.objection():
         return link.excused(objection, facts)
-    return _judge_bound(link, facts) if link.claim.op in _REVERSED else _judge_equation(case)
+    return _judge_bound(case) if link.claim.op in _REVERSED else _judge_equation(case)
 
 
 def _starts_afresh(link: Link) -> bool:
@@ -68,23 +73,30 @@ def _starts_afresh(link: Link) -> bool:
         return True
     if around.says("rewriting", around.lead):
         return False
-    if around.says("variant", around.lead) or context.variables(link.left) != context.variables(link.right):
-        return True
-    used = [fact for name in keys(link.right) if (fact := context.definition(name))]
     if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
-        return not (used and all(map(context.is_local, used)) and link.right.mask & (op.LOG | op.CALL))
-    follows = around.says("consequence", around.lead) or around.says("operation", around.lead)
-    is_near = known.section == context.section and around.number - known.sentence <= _REWRITTEN_WITHIN
-    return not (follows and is_near) or bool(around.says("valued", around.lead, around.tail))
+        used = [fact for name in keys(link.right) if (fact := context.definition(name))]
+        return not all(map(context.is_local, used)) or bool(around.says("variant", around.lead))
+    if context.variables(link.left) != context.variables(link.right):
+        return True
+    if known.section != context.section or around.number - known.sentence > _REWRITTEN_WITHIN:
+        return True
+    is_other = around.says("variant", around.lead) or around.says("valued", around.lead, around.tail)
+    return bool(is_other) and not around.says("operation", around.lead)
 
 
 def _is_new_form(link: Link, slip: Slip) -> bool:
     """A variant of a definition is mended to the definition; a slip in rewriting it is mended to another formula."""
-    known = link.context.definition(key(link.left))
-    if not slip.side or not known:
-        return bool(slip.side)
-    is_old = any(are_alike(slip.repaired.args[1], body) for body in (known.statement.args[1], *known.alternatives))
-    return not is_old and not (slip.whole and not link.around.says("operation", link.around.lead))
+    around, known = link.around, link.context.definition(key(link.left))
+    if not slip.side:
+        return False
+    forms = (known.statement.args[1], *known.alternatives) if known else ()
+    if any(are_alike(slip.repaired.args[1], form) for form in forms):
+        return False
+    if around.says("operation", around.lead) or not (slip.whole or slip.nature is Nature.SIGN):
+        return True
+    # A mirror image is introduced as a thing of its own.
+    is_named = around.says("copula", around.lead) and not around.says("consequence", around.lead)
+    return not slip.whole and not (known and is_named)
 
 
 def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
@@ -98,8 +110,11 @@ def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
     return None
 
 
-def _judge_bound(link: Link, facts: Sequence[Fact]) -> Finding:
+def _judge_bound(case: Case) -> Finding:
     """An inequality is a condition, unless it is claimed everywhere or can hold nowhere."""
+    link, facts = case.link, case.facts
+    if link.is_universal and case.special_case:
+        return link.excused(case.special_case, facts)
     reverse = node(_REVERSED[link.claim.op], link.left, link.right)
     stands_alone = link.in_chain or not any(fact.kind is Kind.DEFINITION for fact in facts)
     if link.is_universal or (stands_alone and brief_verdict(reverse, statements(facts))):
@@ -109,19 +124,19 @@ def _judge_bound(link: Link, facts: Sequence[Fact]) -> Finding:
 
 def _judge_equation(case: Case) -> Finding:
     link, facts = case.link, case.facts
-    slip, may_redefine = None, link.restates and not link.around.says("rewriting", link.around.lead)
+    shapes = case.trial.problem.shapes
+    slip, natures = None, BLUNDERS if case.special_case else Nature
     for premises in (facts, *fuller_premises(link, facts)):
-        if slip := find_slip(link.claim, statements(premises), case.evidence.strays, case.trial.cost, may_redefine):
+        if slip := find_slip(link.claim, statements(premises), shapes, case.evidence.strays, natures):
             facts = premises
             break
+    may_redefine = link.restates and not link.around.says("rewriting", link.around.lead)
     if may_redefine and not (slip and _is_new_form(link, slip)):
         return link.open_equation()
-    if slip and slip.loosens and _is_another_entry(link):
+    if slip and slip.nature is Nature.TERM and _is_another_entry(link):
         return link.open_equation()
-    if slip and slip.loosens and (words := case.leeway(slip.whole)):
-        return link.excused(f"it may be an approximation or a special case (“{words}”)", facts)
-    if (slip.loosens and case.has_used_up_a_variable(slip)) if slip else not case.is_plain():
-        return link.excused("it may rest on something that is not written as a formula", facts)
+    if explanation := link.objection(facts) or case.explanation(slip):
+        return link.excused(explanation, facts)
     return _refute(link, facts, slip)
 
 
@@ -135,7 +150,7 @@ def _refute(link: Link, facts: Sequence[Fact], slip: Slip | None) -> Finding:
     given = statements(facts)
     # Many authors start the natural numbers at 1.
     given += [node(op.GE, t.args[0], ONE) for t in given if t.op == op.IN and t.args[1].data == "N"]
-    verdict = verify(link.claim, given, REFUTATION_SECONDS)
+    verdict = verify(link.claim, given, SECONDS)
     if verdict.status is not Status.REFUTED:
         return link.unknown(verdict.reason, facts)
     hints = verdict.hints[:1] if slip and slip.whole else ()
@@ -158,7 +173,9 @@ def _judge_shapes(link: Link, facts: Sequence[Fact], mismatch: str) -> Finding:
         return finding
     given = statements(facts)
     shaped = [_has_a_shape(side, given) for side in link.claim.args]
-    slip = find_slip(link.claim, given, exact=True) if any(shaped) and not link.objection(facts) else None
+    slip = (
+        find_slip(link.claim, given, {}, natures=[Nature.ORDER]) if any(shaped) and not link.objection(facts) else None
+    )
     if not slip or not shaped[1 - slip.side]:
         return link.unknown(mismatch, facts)
     return link.refuted(mismatch, facts, _hint(slip, given), {})

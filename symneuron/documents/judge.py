@@ -4,7 +4,7 @@ from symneuron.documents.computations import judge_computation
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.findings import PROVED, REFUTED, Finding
 from symneuron.documents.identities import judge_identity
-from symneuron.documents.link import REFUTATION_SECONDS, Link, shown, statements
+from symneuron.documents.link import SECONDS, Link, shown, statements
 from symneuron.documents.quantities import is_name, key, keys, letter, nodes
 from symneuron.documents.solutions import judge_solution
 from symneuron.errors import ShapeError, SymneuronError
@@ -12,12 +12,13 @@ from symneuron.meaning.names import is_bold, is_capital
 from symneuron.refute import NoValue
 from symneuron.terms import make, op
 from symneuron.terms.build import node, symbol
-from symneuron.terms.clock import time_limit
+from symneuron.terms.clock import time_limit, work_limit
 from symneuron.terms.walk import free_symbols
 
 INTERNAL_ERROR = "an internal error, which is worth reporting"
 _NOT_ALGEBRA = op.PARTIAL | op.APPLY | op.INDEX | op.BINDERS | op.TRANSPOSE | op.NORM
 _INEQUALITIES = op.COMPARISONS & ~op.EQ
+_WORK = 15_000  # besides that of the proofs and of the search for a slip
 _MOST_FUNCTIONS = 10  # each may double the size of the claim
 _MATRIX_LETTERS = (*"ABCHMPQSUVWX", "\\Sigma", "\\Lambda")
 
@@ -25,7 +26,7 @@ _MATRIX_LETTERS = (*"ABCHMPQSUVWX", "\\Sigma", "\\Lambda")
 def judge(link: Link) -> Finding:
     role, link.restates = _role(link)
     try:
-        with time_limit(2 * REFUTATION_SECONDS):
+        with time_limit(2 * SECONDS), work_limit(_WORK):
             finding = judge_solution(link) if role else None
             if not finding and (link.restates or not role):
                 finding = _decide(link)

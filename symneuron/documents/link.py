@@ -10,7 +10,7 @@ from symneuron.documents.chains import OPERATORS, written
 from symneuron.documents.clauses import Clause
 from symneuron.documents.context import Context, Fact, Kind
 from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
-from symneuron.documents.quantities import head, keys, letter, nodes
+from symneuron.documents.quantities import head, is_quantity, keys, letter, nodes
 from symneuron.documents.surroundings import Surroundings
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, Unsupported
@@ -20,18 +20,21 @@ from symneuron.notation.names import FUNCTION_LETTERS
 from symneuron.tactics.decision import Outcome, decide
 from symneuron.terms import Term, op
 from symneuron.terms.build import node
-from symneuron.terms.clock import time_limit
+from symneuron.terms.clock import time_limit, work_limit
 from symneuron.terms.walk import exceeds, substitute
 from symneuron.verdict import Status, Verdict
 
-_PROOF_SECONDS = 2.0
-# A refutation has been seen at sample points before it is asked for, and so takes no time even on a busy machine.
-REFUTATION_SECONDS = 10.0
+# Work is counted in polls of the clock, so that a busy machine gives the same verdicts. The seconds are a last resort.
+_PROOF_WORK = 12_000
+SECONDS = 10.0
+# A name, or a bracket, and then in brackets a lone name or a numeral.
 _APPLICATION = re.compile(
-    r"(?<![_^])(\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z]|[A-Za-z]\))(?:_\w)?\s*(?:\\left)?"
-    r"[(\[]\s*(?:\\[A-Za-z]+|[A-Za-z]|(-?\d))\s*(?:\\right)?[)\]]"
+    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}]*(?:_\w)?\s*(?:\\left)?[(\[]"
+    r"(?:(?:[\s{]|\\[a-z]+(?=[\s{]))*\\?[A-Za-z]+|\s*(-?\d+))[\s}]*(?:\\right)?[)\]]"
 )
-_FRESH_FOR = 10  # sentences, after which an example may have been changed in words
+_OPERATOR = re.compile(r"\\(?:mathbf|boldsymbol|bm)\s*\{\s*[EPV]\s*\}\s*(?:\\left)?\[")
+_CORE_OF_A_NAME = re.compile(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+)")
+_FRESH_FOR = 6  # sentences, after which an example may have been changed in words
 _LONGEST_SHOWN = 300
 
 
@@ -126,8 +129,8 @@ class Link:
             return "the text does not say that σ is the sigmoid"
         if any(self.context.is_stale(fact) for fact in facts):
             return "a definition that it needs may no longer be in force"
-        is_old = any(around.number - fact.sentence > _FRESH_FOR for fact in facts if fact.kind is not Kind.CONDITION)
-        if is_old and not self.context.variables(self.claim, with_values=True):
+        old = [fact.kind for fact in facts if around.number - fact.sentence > _FRESH_FOR]
+        if Kind.VALUE in old or (Kind.DEFINITION in old and not self.context.variables(self.claim, with_values=True)):
             return "it may speak of another function, or of other values"
         if self._may_apply_a_function(terms):
             return "a letter before a bracket may be a function"
@@ -142,14 +145,17 @@ class Link:
 
     def _may_apply_a_function(self, terms: Sequence[Term]) -> bool:
         """Nobody writes the product of p and j as p(j), but the parser does read it so if p is also a number."""
+        context = self.context
         applied = {head(t).data for u in terms for t in nodes(u, op.APPLY)}
-        names = [m[1] for m in _APPLICATION.finditer(self.text) if not m[2] or m[1] not in self.context.values]
-        if any(name.endswith(")") and name[0] in self.context.scope.functions for name in names):  # (f * g)(t)
-            return True
-        applied |= {
-            name for name, fact in self.context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS
-        }
-        return any(name not in applied and name in map(letter, keys(self.claim)) for name in names)
+        applied |= {name for name, fact in context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS}
+        names = [name for name in keys(self.claim) if letter(name) not in applied and not is_quantity(name)]
+        factors = {match[1] for match in map(_CORE_OF_A_NAME.match, names) if match}
+        for match in _APPLICATION.finditer(self.text):
+            name, is_bracketed, numeral = match.groups()
+            is_product = numeral and name in context.values and match[0] not in self.clause.sides
+            if name in context.scope.functions if is_bracketed else (name in factors and not is_product):
+                return True
+        return bool(_OPERATOR.search(self.text))
 
     def _is_outside_its_domain(self, facts: Sequence[Fact]) -> bool:
         functions = {head(name): name for name in (fact.statement.args[0] for fact in facts) if name.op == op.APPLY}
@@ -174,7 +180,7 @@ class Link:
 def brief_verdict(claim: Term, given: Sequence[Term], brisk: bool = False) -> Verdict:
     """`verify` with a smaller allowance of work, since a document has thousands of claims."""
     try:
-        with time_limit(_PROOF_SECONDS):
+        with time_limit(SECONDS), work_limit(_PROOF_WORK):
             meaning = problem(claim, given)
             # An author who differentiates by w_j means a j within the sum.
             ranges = meaning.doubts

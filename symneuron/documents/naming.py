@@ -31,6 +31,7 @@ _QUANTITY = re.compile(
 )
 _SPACING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\b|\\[,;! ]|\s(?![A-Za-z])|(?<![A-Za-z])\s")
 _LETTERS = re.compile(r"\\[A-Za-z]+|[A-Za-z]")
+_VECTOR_LETTERS = (*"abghkpquvwxyz", "\\theta")
 _SOMETIMES_COUNTERS = "rscdpq"
 
 
@@ -44,7 +45,7 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
         _note_label(context, sides[0], sides[1])
         if parameters := _numbered_parameters(context, sides[0], sides[1]):
             sides = [side and rewrite(side, lambda t: parameters.get(t, t), op.INDEX) for side in sides]
-        if any(map(is_bold, free_symbols(sides[0] or ZERO))):
+        if any(is_bold(s) or s.data in _VECTOR_LETTERS for s in free_symbols(sides[0] or ZERO)):
             sides = [side and _as_column(side) for side in sides]
     # A name on the left may be about to be defined anew.
     first = sides[0] and (_with_labels if is_name(sides[0]) else as_introduced)(context, sides[0])
@@ -98,7 +99,7 @@ def _claims_a_function_letter(read: Chain, context: Context) -> bool:
 
 
 def _as_column(t: Term) -> Term:
-    """A bold letter equal to (1, 2, 2) is a vector, and not an interval or a shape."""
+    """A bold or a usual letter equal to (1, 2, 2) is a vector, and not an interval or a shape."""
     match = _TUPLE.fullmatch(t.data) if t.op == op.FOREIGN else None
     try:
         entries = tuple(map(parse, match[1].split(","))) if match else ()

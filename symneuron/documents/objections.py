@@ -3,17 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
 
 from symneuron.documents import special_cases
 from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
 from symneuron.documents.quantities import COUNTERS, head, is_name, is_quantity, keys, letter, nodes, subscript_letters
-from symneuron.documents.slips import Slip
+from symneuron.documents.slips import BLUNDERS, Nature, Slip
 from symneuron.documents.trials import Trial, Truth
 from symneuron.meaning.names import is_bold, is_capital
+from symneuron.refute.point import family_name
 from symneuron.terms import Term, op
-from symneuron.terms.build import ZERO, E, all_of, symbol
+from symneuron.terms.build import PI, ZERO, E, all_of, symbol
 from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
@@ -46,27 +49,62 @@ class Case:
         """Why it may not be refuted, even if a slip would mend it."""
         return self.link.objection(self.facts) or self._in_words() or self._in_notation() or self._in_cases()
 
-    def leeway(self, whole: bool = True) -> str:
+    def explanation(self, slip: Slip | None) -> str:
+        """What, besides this slip, may account for it."""
+        around = self.link.around
+        if slip and slip.nature in BLUNDERS and not self._has_used_up_a_variable(slip):
+            return ""
+        if self.special_case:
+            return self.special_case
+        if whole := self._apart_from_its_entries():
+            return f"it is not clear how {shown(symbol(whole))} and its entries belong together"
+        if slip and slip.nature is Nature.NAME and any(map(is_quantity, keys(self.link.claim))):
+            return "a letter in it may stand for a probability or a moment"
+        if slip and slip.nature is Nature.TERM and self.evidence.strays:
+            return "a term with a name of its own is seldom there by mistake"
+        if self._has_used_up_a_variable(slip) if slip else not self._is_plain():
+            return "it may rest on something that is not written as a formula"
+        words = "" if self.evidence.balanced else around.condition_in_words()
+        if not slip or slip.nature is Nature.TERM or (slip.nature is Nature.PART and self.link.differentiates):
+            words = words or self._leeway(not slip or slip.whole)
+        return f"it may be an approximation or a special case (“{words}”)" if words else ""
+
+    def _apart_from_its_entries(self) -> str:
+        """A letter that stands both with subscripts and without, and has been read as two things."""
+        entries = [t for t in nodes(self.link.claim, op.INDEX) if not t.data]
+        for short, long in permutations(entries, 2):
+            if short.args[0] is long.args[0] and len(short.args) < len(long.args):  # x_j may be a row or a column
+                return str(short.args[0].data)
+        core = self.trial.problem.claim
+        spelt = {s: letter(family_name(s)) for s in free_symbols(core)}
+        families = [spelt[t.args[0]] for t in nodes(core, op.INDEX) if t.args[0] in spelt]
+        return next((name for name in families if name.islower() and [*spelt.values()].count(name) > 1), "")
+
+    def _leeway(self, whole: bool) -> str:
         """Words that would excuse a missing term or factor; `whole` if that may be a factor of a whole side."""
         around = self.link.around
         texts = [around.whole, *[text for text in around.nearby(2, 1) if around.says("neglected", text)]]
         if self.link.differentiates and not whole:  # a constant term leaves no trace in a derivative
             texts = [text.replace(around.says("offset", text), "") for text in texts]
-        near = around.says("approximation", *texts) or around.says("loosely", around.before, around.tail)
-        # Whoever gives a variable a value in words does not go on writing it.
-        return near or ("" if self.evidence.balanced else around.condition_in_words())
+        tied = around.says("tied", *around.nearby(1, 0)) if self.link.differentiates else ""
+        return around.says("approximation", *texts) or around.says("loosely", around.before, around.tail) or tied
 
-    def has_used_up_a_variable(self, slip: Slip) -> bool:
+    def _has_used_up_a_variable(self, slip: Slip) -> bool:
         """In real notes, a variable that goes missing from a lone equation has nearly always been given a value."""
-        link = self.link
-        recent = [letter(name) for c in link.context.constraints if link.context.is_local(c) for name in c.needs]
-        if not link.differentiates and any(name in recent for name in self.evidence.vanishing):
+        link, around, context = self.link, self.link.around, self.link.context
+        kept = {letter(name) for side in slip.repaired.args for name in context.variables(side)}
+        regained = {letter(name) for name in context.variables(slip.repaired.args[1])}
+        gone = [name for name in self.evidence.vanishing if name in regained or name not in kept]
+        if not gone or link.differentiates:  # it cancels in the identity too
+            return False
+        if any(letter(name) in gone for c in context.constraints if context.is_local(c) for name in c.needs):
             return True
-        if slip.renames and exceeds(link.claim, _SHORT) and not link.around.says("special", *link.around.nearby(1, 0)):
-            return False  # another name stands in its place, and no value
-        return bool(self.evidence.vanishing) and not (link.in_chain or link.is_universal or link.differentiates)
+        if slip.nature is Nature.NAME and exceeds(link.claim, _SHORT):
+            return bool(around.says("special", *around.nearby(1, 0)))  # else another name stands in its place
+        is_fresh = self.definitions and all(map(context.is_local, self.definitions))
+        return not (link.in_chain or link.is_universal or (is_fresh and not around.says("valued", around.lead)))
 
-    def is_plain(self) -> bool:
+    def _is_plain(self) -> bool:
         """Whether nothing at all speaks against an identity, so that it needs no slip to explain it."""
         link, around, context = self.link, self.link.around, self.link.context
         names = context.reach(keys(link.claim))
@@ -83,7 +121,7 @@ class Case:
             return False
         if any(fact.doubtful or fact.section != around.sentence.section for fact in self.definitions):
             return False
-        if self.leeway() or around.condition_in_words() or around.says("equation", *around.nearby(1, 0)):
+        if around.condition_in_words() or around.says("equation", *around.nearby(1, 0)):
             return False
         if link.claim.mask & _ARRAYS:
             return link.left.op == op.PARTIAL and not self._special_case(special_cases.CUES, ())
@@ -118,7 +156,7 @@ class Case:
             return "a condition beside it is not understood"
         words = around.says("equation", around.before, around.tail) or around.says("condition", around.lead)
         is_last = link.position == len(link.clause.relations) - 1
-        is_worked = is_step or (link.differentiates and link.right.args)
+        is_worked = is_general or (link.differentiates and link.right.args)
         if link.is_universal and self.evidence.balanced and not self.definitions and around.says("describing", words):
             words = around.says("equation", around.before.replace(words, ""), around.tail)
         if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
@@ -134,7 +172,7 @@ class Case:
         if has_lost and (words := around.says("property", *around.nearby(1, 1))):
             return f"it may use a property of what it leaves out (“{words}”)"
         is_law = not link.in_chain and not self.definitions and not is_long and not link.claim.mask & op.RANGED
-        if is_law and (words := around.says("negation", around.lead, around.tail)):
+        if is_law and (words := around.says("negation", around.phrase)):
             return f"the sentence may deny it (“{words}”)"
         # The mistakes that notes exhibit are short laws, and the words for doing so are endless.
         if not link.in_chain and not self.definitions and not exceeds(link.claim, 2 * _SHORT):
@@ -171,20 +209,25 @@ class Case:
         has_odd_delta = any(s.data not in COUNTERS for t in deltas for s in t.args[1:])
         if has_odd_delta and not link.around.says("kronecker", link.around.topic):
             return "δ may not be Kronecker's"
+        summands = [t.args[0] if t.op == op.NEG else t for total in nodes(claim, op.ADD) for t in total.args]
+        if PI in summands and not claim.mask & (op.SIN | op.COS | op.ATAN):
+            return "π may be a variable"
         if E in [arg for t in nodes(claim, op.ADD | op.MUL) for arg in t.args]:
             return "e may be a variable"
         bars = [t.args[0] for t in nodes(claim, op.ABS)]
         barred = free_symbols(*[t for t in bars if not t.mask & op.INDEX or (is_name(t) and len(t.args) == 2)])
         if any(is_capital(s) or (is_bold(s) and not claim.mask & op.INDEX) for s in barred):
             return "its bars may mean a determinant, a length or a size"
-        if (symbol("d") in free or symbol("\\Delta") in free) and _DIFFERENTIAL.search(link.text):
+        has_d = symbol("d") in free or symbol("\\Delta") in free
+        if symbol("\\mathrm{d}") in free or (has_d and _DIFFERENTIAL.search(link.text)):
             return "it may speak of differentials"
-        powers = nodes(claim, op.POW)
-        if any(t.args[1] in _TRANSPOSES and t.args[1] not in self.trial.sizes for t in powers):
+        if any(t.args[1] in _TRANSPOSES and t.args[1] not in self.trial.sizes for t in nodes(claim, op.POW)):
             return "its superscript T or H may be a transpose"
-        vectors = [s for s, shape in self.trial.problem.shapes.items() if len(shape) == 1 and not is_bold(s)]
-        if any(t.args[0] in vectors and t.args[0].data not in link.context.conditions for t in powers):
-            return "it is not clear which of its letters are vectors"
+        places = [u for t in nodes(self.trial.problem.claim, op.INDEX | op.RANGED) for u in t.args[1:]]
+        if self.definitions and any(place.mask & (op.DIV | op.EXP) for place in places):
+            return "a subscript or a bound in it has been given another meaning"
+        if symbol("I") in free and symbol("I") in free_symbols(self.trial.problem.claim):
+            return "I may be an identity matrix"
         if any(name.startswith("|") for name in self.evidence.vanishing):
             return "it may use the size of a set"
         if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
@@ -207,11 +250,10 @@ class Case:
         return ""
 
     def _in_cases(self) -> str:
-        """Whether it holds in a case that the words may have singled out."""
-        link, around = self.link, self.link.around
-        is_declared = any(other.relations for other in around.others()) or around.says("real", around.whole)
-        if link.is_universal and is_declared:  # the words speak for its variables, but not for one that it has used up
-            return self._special_case(self._cues(), ()) if self.evidence.vanishing else ""
+        """Whether it holds in a region that the words may have singled out."""
+        link = self.link
+        if self._is_declared_general():
+            return ""
         if self.truth is Truth.SOMEWHERE and not self._covers_cases():
             if not link.is_universal:
                 return "it holds for some values, which the text may have meant"
@@ -221,7 +263,18 @@ class Case:
                 return "it holds for positive values, which the text may have meant"
         if any(self._holds_somewhere(fact, body) for fact in self.definitions for body in fact.alternatives):
             return "it holds for some values by another form of a definition"
-        if link.claim.op != op.EQ and not link.is_universal:
+        return ""
+
+    def _is_declared_general(self) -> bool:
+        around = self.link.around
+        is_declared = any(other.relations for other in around.others()) or around.says("real", around.whole)
+        return self.link.is_universal and bool(is_declared)
+
+    @cached_property
+    def special_case(self) -> str:
+        """A property that the words hint at, and under which it holds."""
+        around = self.link.around
+        if self._is_declared_general() and not self.evidence.vanishing:
             return ""
         valued = around.says("valued", around.lead, around.tail) or around.condition_in_words()
         return self._special_case(self._cues(), self.evidence.vanishing if valued else ())

@@ -1,6 +1,6 @@
 """The other things that an author may have meant by a link. It is refuted only if all of them are false."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symneuron.documents.chains import other_readings
@@ -8,7 +8,7 @@ from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.link import Link, shown
 from symneuron.documents.naming import as_introduced, with_quantities
 from symneuron.documents.quantities import head, keys, nodes
-from symneuron.meaning.names import is_capital
+from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import PI, call, mul, node, symbol
 from symneuron.terms.walk import free_symbols, rewrite
@@ -115,6 +115,14 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
             continue
         if not link.right.args or head(name) in free_symbols(link.right):
             yield Reading(claim, [f for f in facts if f is not fact], f"with {shown(name)} held fixed")
+
+
+def scalar_readings(link: Link, facts: Sequence[Fact], arrays: Iterable[Term]) -> Iterator[Reading]:
+    """With a letter that was only guessed to be a vector taken for a number."""
+    for name in arrays:
+        if not (is_bold(name) or is_capital(name) or name.data in link.context.conditions):
+            real = link.context.fact(Kind.CONDITION, node(op.IN, name, make(op.SET, (), "R")), None)
+            yield Reading(link.claim, [*facts, real], f"if {shown(name)} is a number")
 
 
 def loose_products(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]:

@@ -21,6 +21,7 @@ _MOST_LOOSE = 30
 _NOISE = Fraction(1, 10**25)
 _ROUGH = Fraction(3, 100)  # what ≈ allows besides the last digit; a tenth of it, from three digits on
 _UNPRINTED = Fraction(1, 10_000)  # two expressions this close are not one slip apart
+_LARGE = 100_000  # a count from here on may be rounded to its leading digits, even after =
 _FLOAT = Fraction(1, 10**15)  # digits past these come from floating point
 
 
@@ -73,6 +74,13 @@ def units(printed: Term, count: int) -> list[Fraction]:
     return found if len(found) == count else [Fraction(0)] * count
 
 
+def is_lifted(printed: Term, value: Fraction, exact: Fraction) -> bool:
+    """Whether an integer or a single digit was rounded up by over half a unit. Rounding on the way does not do that."""
+    if not printed.op & (op.NUMBER | op.DECIMAL) or (printed.op == op.DECIMAL and printed.data[0] >= 10):
+        return False
+    return 2 * (value - exact) > units(printed, 1)[0]
+
+
 def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fraction], rough: bool) -> list[Fraction]:
     """How far each entry of a printed result may lie from the exact one, through rounding or truncation."""
     cells = _cells(printed)
@@ -83,7 +91,7 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
         unit = Fraction(str(last_digit(cell)))
         if not cell.mask & (op.DECIMAL | op.POW):
             zeros = len(str(abs(value))) - len(str(abs(value)).rstrip("0")) if value else 0
-            if rough or zeros > 1:
+            if rough or (zeros > 1 and (true.denominator > 1 or abs(value) >= _LARGE)):
                 unit = Fraction(10**zeros, 1 if rough else 2)
             elif true.denominator == 1:
                 unit = Fraction(0)
@@ -109,6 +117,8 @@ def input_slack(
     numerals = dict.fromkeys(u for t in (*computed, *given) for u in nodes(t, op.DECIMAL | op.NUMBER))
     bases = [u.args[0] for t in computed for u in nodes(t, op.POW)]
     known = [u for t in (claim.args[0], *given) for u in nodes(t, op.DECIMAL)]
+    # Beside a number such as 6.21, one of two digits may be rounded too.
+    rough = rough or any(t.op == op.DECIMAL and t.data[0] >= 100 and t.data[1] > 1 for t in numerals)
     doubt: dict[Term, fmpq] = {}
     for t in numerals:
         unit = last_digit(t)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symneuron.documents.context import Fact, Kind, equation
 from symneuron.documents.findings import Finding
-from symneuron.documents.link import REFUTATION_SECONDS, Link, brief_verdict, shown, statements
+from symneuron.documents.link import SECONDS, Link, brief_verdict, shown, statements
 from symneuron.documents.quantities import keys
 from symneuron.documents.slips import repairs
 from symneuron.documents.trials import Truth, truth_of
@@ -37,13 +37,13 @@ def judge_solution(link: Link) -> Finding | None:
     truth = truth_of(last.statement, statements([*known, solution]))
     if truth is Truth.EVERYWHERE:
         return link.attempt(last.statement, [*known, solution], remark, brisk=True)
-    follows = around.is_step_of_argument() or around.says("consequence", around.lead)
+    follows = around.is_step_of_argument() or any(around.says(cue, around.lead) for cue in ("consequence", "operation"))
     if truth is not Truth.NOWHERE or not follows or link.objection(known):
         return None
     for repair in repairs(link.right, statements(known)):
         given = [*statements(known), equation(unknown, repair)]
         if truth_of(last.statement, given) is Truth.EVERYWHERE and brief_verdict(last.statement, given):
-            verdict = verify(last.statement, statements([*known, solution]), REFUTATION_SECONDS)
+            verdict = verify(last.statement, statements([*known, solution]), SECONDS)
             if verdict.status is not Status.REFUTED:
                 return None
             reason = f"it does not solve {shown(last.statement)}: {verdict.reason}"

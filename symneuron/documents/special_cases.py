@@ -73,12 +73,14 @@ def special_case(
         for value in (0, 1, -1):
             if _holds(trial, _style(group, _either(value, value, 0))):
                 return group, f"equal to {value}"
+    matrices = {name for name, shape in shapes.items() if len(shape) == 2}
+    turned = {name for name in names if name.data.partition("_")[0] in transposed}
     for cue in cues:
         for description, patterns in _PROPERTIES.get(cue, {}).items():
             for group in groups:
                 if cue == "binary" and (len(group) > 2 or any(name in moving for name in group)):
                     continue
-                if cue in SYMMETRIC and all(name.data.partition("_")[0] in transposed for name in group):
+                if cue in SYMMETRIC and set(group) & matrices and set(group) & matrices <= turned:
                     continue
                 styles = [_style(group, pattern) for pattern in patterns]
                 if cue in ("normalised", "binary") and len(group) > 1:  # two such vectors need not be orthogonal

@@ -44,6 +44,11 @@ class Surroundings:
         return self.after.partition(FORMULA)[0]
 
     @cached_property
+    def phrase(self) -> str:
+        """The clause between its lead and its tail."""
+        return f"{self.lead} {FORMULA} {self.tail}"
+
+    @cached_property
     def whole(self) -> str:
         return f"{self.before} {FORMULA} {self.after}"
 
@@ -76,7 +81,7 @@ class Surroundings:
         return (
             self.says("mistake", *self.nearby(_WARNING_REACH, 3), title)
             or self.says("fault", *neighbours)
-            or self.says("doubt", f"{self.lead} {FORMULA} {self.tail}")
+            or self.says("doubt", self.phrase)
         )
 
     def is_one_of_several_answers(self) -> bool:

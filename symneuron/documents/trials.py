@@ -20,6 +20,7 @@ from symneuron.refute.repair import SMALL_REPAIR
 from symneuron.refute.sampler import Sampler
 from symneuron.tactics.prover import closing_move
 from symneuron.terms import Term, op
+from symneuron.terms.build import node
 from symneuron.terms.precision import precision
 from symneuron.terms.walk import free_symbols
 
@@ -45,19 +46,14 @@ class Trial:
     def __init__(self, claim: Term, given: Sequence[Term]) -> None:
         self.problem = _in_closed_form(problem(claim, given))
         self._judge = Judge(self.problem)
-        with precision(_BITS):
-            self._sampler = Sampler(self._judge, (*self.problem.hypotheses, *self.problem.doubts))
-        self._tried = 0
         core = self.problem.claim
+        counts = [node(op.INTEGER, s) for s in free_symbols(*nodes(core, op.FACTORIAL)) if s in free_symbols(core)]
+        with precision(_BITS):
+            self._sampler = Sampler(self._judge, (*self.problem.hypotheses, *self.problem.doubts, *counts))
         ends = [end for t in nodes(core, op.RANGED | op.FORALL | op.TWO_INDICES) for end in t.args[2:]]
         self.sizes = free_symbols(*ends, *[size for shape in self.problem.shapes.values() for size in shape])
         letters = {**subscript_letters(core), **free_symbols(*nodes(core, op.DELTA))}
         self.indices = [s for s in free_symbols(core) if s in letters and s not in self.sizes]
-
-    @property
-    def cost(self) -> int:
-        """A measure of the work that trying a claim like this one takes."""
-        return self._judge.compiler.size + self._judge.work // (10 * max(self._tried, 1))
 
     def first_look(self) -> Truth:
         """A hasty trial. An equation with no pieces that holds at a few ordinary points holds at the others."""
@@ -142,7 +138,6 @@ class Trial:
     def _points(self, count: int, style: Style | None = None, within: tuple[int, int] | None = None) -> Iterator[Point]:
         misses = 0
         for k in range(count):
-            self._tried += 1
             point = self._sampler.draw(0, {})
             point.source = self._source(k, style, *(within or _RANGES[k % len(_RANGES)]))
             with precision(_BITS):
@@ -161,8 +156,10 @@ class Trial:
                 return value
             if cell in self.indices:  # different letters get different places
                 value = fmpq(1 + (self.indices.index(owner(cell)) + k) % 3)
-            elif domain.integer:
-                value = fmpq(3 if style or self.indices else generator.randint(2, 3 if cell in self.sizes else 5))
+            elif domain.integer and (style or self.indices):
+                value = fmpq(3)
+            elif domain.integer:  # the first point, which is all that most repairs get, has the smallest arrays
+                value = fmpq(2 + k % 2 if cell in self.sizes else generator.randint(2, 5))
             else:
                 value = low + fmpq((high - low) * generator.randint(50, 950), 1009)
             return domain.fit(value)
