@@ -19,6 +19,7 @@ from symneuron.verifier import verify
 _SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
 _SHAPES = re.compile(r"[(\[]\s*\d+\s*\\times\s*\d+\s*[)\]]\s*(?:\\cdot|\\times)?\s*[(\[]\s*\d+\s*\\times")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?\b(?![:)]|\.\d)")  # but not the 2 of "step 2:"
+_ROUNDED_UP = op.DIV | op.LOG | op.CALL  # what a count of batches, bits or rows comes from
 _EXAMPLE_LASTS = 3  # sentences
 _GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
 
@@ -74,11 +75,12 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     elif rounding.is_exact(left, right):
         return holding(node(op.EQ, *claim.args))
     gaps = [abs(a - b) for a, b in zip(left, right, strict=True)]
-    rough = claim.op == op.APPROX or bool(link.around.says("approximation", link.around.lead, link.around.tail))
+    words = link.around.says("approximation", link.around.phrase) or link.around.says("about", link.around.lead)
+    rough = claim.op == op.APPROX or bool(words)
     printed, value, other = (
         (claim.args[1], right, left) if rounding.is_numeral(claim.args[1]) else (claim.args[0], left, right)
     )
-    is_lifted = claim.op == op.EQ and rounding.is_lifted(printed, value[0], other[0])
+    is_lifted = rounding.is_lifted(printed, value[0], other[0])
     if claim.op not in _SIGNS and rounding.is_numeral(printed):
         link.context.rounded.update(nodes(printed, op.DECIMAL))
         is_rounded = claim.op == op.APPROX or printed.mask & op.DECIMAL
@@ -89,7 +91,7 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     slack = rounding.printed_slack(printed, value, other, rough)
     if [side.op for side in (claim.args[1], *claim.args[0].args)] == [op.NUMBER] * 3 and claim.args[0].op == op.DIV:
         slack = [max(slack[0], Fraction(1))]  # division of integers
-    elif is_lifted and not rough and (printed.op != op.NUMBER or not claim.mask & op.DIV):
+    elif is_lifted and not rough and (printed.op == op.DECIMAL or not claim.mask & _ROUNDED_UP):
         slack = [slack[0] / 2]
     if not _within(gaps, slack):
         is_all_rounded = link.around.says("rounding", *link.around.nearby(1, 1))
@@ -122,7 +124,8 @@ def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
         return False
     latest = max(fact.sentence for fact in values)
     looks_computed = link.claim.op == op.APPROX or any(t.data[1] > 1 for t in nodes(link.right, op.DECIMAL))
-    return (link.in_chain and link.right is not ZERO) or around.number - latest <= _EXAMPLE_LASTS or looks_computed
+    is_near = around.number - latest <= (1 if around.says("valued", around.lead) else _EXAMPLE_LASTS)
+    return (link.in_chain and link.right is not ZERO) or is_near or looks_computed
 
 
 def _objection(link: Link, facts: Sequence[Fact]) -> str:
@@ -136,7 +139,8 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     grouped = [match[0] for match in _GROUPED.finditer(text)]
     if any(n.endswith(".000") or (n.endswith("00") and around.language.names != ("en",)) for n in grouped):
         return "a point or a comma in it may separate thousands"
-    if words := around.says("floating", *around.nearby(2, 1)):
+    is_count = not link.claim.mask & ~(op.EQ | op.NUMBER | op.ADD | op.MUL | op.DOT)
+    if not is_count and (words := around.says("floating", *around.nearby(2, 1))):
         return f"it may be meant in floating point (“{words}”)"
     if any(t.data == "angle" for t in nodes(link.claim, op.DOT)) and not link.claim.mask & (op.MATRIX | op.SYMBOL):
         return "its angle brackets may hold vectors"

@@ -18,7 +18,7 @@ from symneuron.documents.readings import (
     scalar_readings,
     stated_readings,
 )
-from symneuron.documents.slips import BLUNDERS, Nature, Slip, are_alike, find_slip
+from symneuron.documents.slips import BLUNDERS, Nature, Slip, are_alike, find_slip, repairs
 from symneuron.documents.trials import Trial, Truth, truth_of
 from symneuron.errors import ShapeError, SymneuronError, Unsupported
 from symneuron.meaning import formula
@@ -90,13 +90,14 @@ def _is_new_form(link: Link, slip: Slip) -> bool:
     if not slip.side:
         return False
     forms = (known.statement.args[1], *known.alternatives) if known else ()
-    if any(are_alike(slip.repaired.args[1], form) for form in forms):
+    if any(are_alike(slip.repaired.args[1], form) or link.right in repairs(form, ()) for form in forms):
         return False
-    if around.says("operation", around.lead) or not (slip.whole or slip.nature is Nature.SIGN):
+    if around.says("operation", around.lead) or not known:
         return True
-    # A mirror image is introduced as a thing of its own.
-    is_named = around.says("copula", around.lead) and not around.says("consequence", around.lead)
-    return not slip.whole and not (known and is_named)
+    # To bring in a defined name, or to get rid of one, is to substitute.
+    old, new = ({name for name in keys(t) if link.context.definition(name)} for t in (forms[0], link.right))
+    is_named = slip.nature is Nature.SIGN and around.says("copula", around.lead)  # as a mirror image is
+    return not slip.whole and bool(around.says("consequence", around.lead) or (old != new and not is_named))
 
 
 def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:

@@ -27,6 +27,9 @@ class Language:
     def find(self, cue: str, text: str) -> re.Match[str] | None:
         return _pattern(self.names, cue).search(text)
 
+    def without(self, cue: str, text: str) -> str:
+        return _pattern(self.names, cue).sub("", text)
+
     def starts(self, cue: str, text: str) -> re.Match[str] | None:
         return _pattern(self.names, cue).match(text.lstrip(" ,;:(["))
 

@@ -34,6 +34,7 @@ _APPLICATION = re.compile(
 )
 _OPERATOR = re.compile(r"\\(?:mathbf|boldsymbol|bm)\s*\{\s*[EPV]\s*\}\s*(?:\\left)?\[")
 _CORE_OF_A_NAME = re.compile(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+)")
+_REAL_ONLY = op.DECIMAL | op.DIV | op.KINKS | op.EXP | op.LOG | op.CALL | op.SIGMOID | op.TANH | op.PARTIAL
 _FRESH_FOR = 6  # sentences, after which an example may have been changed in words
 _LONGEST_SHOWN = 300
 
@@ -121,7 +122,10 @@ class Link:
             return "* between arrays may be a convolution, or act entry by entry"
         if any(_is_array(t.args[1]) for t in nodes(self.claim, op.DIV)):
             return "it is not clear what dividing by an array means"
-        if arithmetic := around.says("arithmetic", *around.nearby(4, 2)):
+        has_list = any(fact.kind is Kind.DEFINITION and fact.statement.mask & op.MATRIX for fact in facts)
+        if has_list and any(t.data in ("1", "inf") for t in nodes(self.claim, op.NORM)):
+            return "its norm may be that of a matrix with one row"
+        if not self.claim.mask & _REAL_ONLY and (arithmetic := around.says("arithmetic", *around.nearby(4, 2))):
             return f"the arithmetic may not be that of the real numbers (“{arithmetic}”)"
         if self.clause.guessed:
             return "it is not clear how its rows belong together"
@@ -155,16 +159,21 @@ class Link:
             is_product = numeral and name in context.values and match[0] not in self.clause.sides
             if name in context.scope.functions if is_bracketed else (name in factors and not is_product):
                 return True
-        return bool(_OPERATOR.search(self.text))
+        capitals = [name for name in factors if name.isupper() and len(name) == 1 and name not in context.conditions]
+        is_applied = any(not re.search(rf"[_^]{name}|{name}(?!\s*(?:\\left)?\()", self.text) for name in capitals)
+        return is_applied or bool(_OPERATOR.search(self.text))
 
     def _is_outside_its_domain(self, facts: Sequence[Fact]) -> bool:
         functions = {head(name): name for name in (fact.statement.args[0] for fact in facts) if name.op == op.APPLY}
-        conditions = statements([fact for fact in facts if fact.kind is Kind.CONDITION])
+        conditions = statements([fact for fact in facts if fact.kind in (Kind.CONDITION, Kind.CONSTRAINT)])
         for use in nodes(self.claim, op.APPLY):
             arguments = dict(zip(functions.get(head(use), use).args[1:], use.args[1:], strict=False))
-            there = [substitute(condition, arguments) for condition in conditions]
-            if any(not t.mask & op.SYMBOL and truth_of(t, ()) is Truth.NOWHERE for t in there):
-                return True
+            for condition in conditions:
+                there = substitute(condition, arguments)
+                if not there.mask & op.SYMBOL and truth_of(there, ()) is Truth.NOWHERE:
+                    return True
+                if there is not condition and all(side.op == op.SYMBOL for side in condition.args):  # as x < a is
+                    return True
         return False
 
     def _premises(self, facts: Sequence[Fact]) -> tuple[Premise, ...]:

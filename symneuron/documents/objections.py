@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import permutations
 
 from symneuron.documents import special_cases
+from symneuron.documents.clauses import IMPLIES
 from symneuron.documents.context import Fact, Kind, equation, is_shape
 from symneuron.documents.evidence import Evidence
 from symneuron.documents.link import Link, shown, statements
@@ -21,6 +22,7 @@ from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
+_EXPECTATION = re.compile(r"(?:\\math\w+\{)?E\b(?!\}? \d)|E_")
 _IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
 _TRANSPOSES = (symbol("T"), symbol("H"))
 _FUNCTIONS = op.APPLY | op.CALL | op.SIGMOID | op.TANH | op.LOG | op.EXP
@@ -113,7 +115,9 @@ class Case:
         if link.restates or not self.evidence.works_out or not (self.evidence.balanced or self._is_full_derivative()):
             return False
         # Unknown functions, probabilities and estimates obey laws that no formula states.
-        if self.trial.problem.claim.mask & op.APPLY or self._derived() or any(map(is_quantity, names)):
+        if self.trial.problem.claim.mask & op.APPLY or any(map(is_quantity, names)):
+            return False
+        if self._derived() and not (link.differentiates and len(self.definitions) == 1):
             return False
         if any(name in context.opaque or any(name in c.needs for c in context.constraints) for name in names):
             return False
@@ -156,14 +160,20 @@ class Case:
             return "a condition beside it is not understood"
         words = around.says("equation", around.before, around.tail) or around.says("condition", around.lead)
         is_last = link.position == len(link.clause.relations) - 1
-        is_worked = is_general or (link.differentiates and link.right.args)
+        is_evaluated = link.differentiates or (link.left.op == op.CALL and link.left.mask & op.MATRIX)
+        is_worked = is_step or (is_general and not around.is_demanded()) or (is_evaluated and link.right.args)
         if link.is_universal and self.evidence.balanced and not self.definitions and around.says("describing", words):
             words = around.says("equation", around.before.replace(words, ""), around.tail)
-        if (words or around.is_step_of_argument()) and is_last and not (is_worked and link.claim.op == op.EQ):
-            return f"it may be an equation to solve, or a premise (“{words or '⇒'}”)"
+        is_solving = not self.definitions or any(map(link.context.is_local, link.context.constraints))
+        if around.is_step_of_argument() and (is_solving or IMPLIES.strip() in around.tail):
+            words = words or IMPLIES.strip()
+        if words and is_last and not (is_worked and link.claim.op == op.EQ):
+            return f"it may be an equation to solve, or a premise (“{words}”)"
+        if name := self._treated_as_unknown():
+            return f"the equations before it do not keep to the definition of {shown(name)}"
         if not self.evidence.balanced and (words := around.says("existence", *around.nearby(1, 0))):
             return f"it may hold for one value only (“{words}”)"
-        if self.definitions and (words := around.says("overriding", *around.nearby(1, 0))):
+        if words := around.says("overriding", *around.nearby(1, 0)):
             return f"it may set its definitions aside (“{words}”)"
         is_meeting = not (link.in_chain or is_long or link.is_universal) and _is_one_function(link.left, link.right)
         if is_meeting and not around.says("law", *around.nearby(1, 0)):
@@ -181,6 +191,16 @@ class Case:
             if words:
                 return f"it may be shown as a mistake (“{words}”)"
         return ""
+
+    def _treated_as_unknown(self) -> Term | None:
+        """A name that has stood, since its definition, in an equation that the definition does not satisfy."""
+        equations = [c for c in self.link.context.constraints if c.statement.op == op.EQ]
+        equations = [c for c in equations if all(side.mask & op.SYMBOL for side in c.statement.args)]
+        for fact in self.definitions:
+            name = fact.statement.args[0]
+            if name.op == op.SYMBOL and any(c.sentence > fact.sentence and name.data in c.needs for c in equations):
+                return name
+        return None
 
     def _in_notation(self) -> str:
         link, claim = self.link, self.link.claim
@@ -228,6 +248,8 @@ class Case:
             return "a subscript or a bound in it has been given another meaning"
         if symbol("I") in free and symbol("I") in free_symbols(self.trial.problem.claim):
             return "I may be an identity matrix"
+        if any(_EXPECTATION.match(name) and not is_quantity(name) for name in link.context.variables(claim)):
+            return "its E may be an expectation"
         if any(name.startswith("|") for name in self.evidence.vanishing):
             return "it may use the size of a set"
         if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
@@ -236,7 +258,9 @@ class Case:
         means = [name for name in self._derived() if name.startswith("\\bar{") and letter(name)[5:-1] in letters]
         if derived := means or (self._derived() if len(self.definitions) > _MOST_DEFINITIONS else []):
             return f"it may rest on what {shown(symbol(letter(derived[0])))} stands for"
-        if claim.mask & op.BINDERS and any(map(is_quantity, keys(all_of(statements(self.definitions))))):
+        if claim.mask & (op.BINDERS | op.DOT | op.NORM) and any(
+            map(is_quantity, keys(all_of(statements(self.definitions))))
+        ):
             return "it is not clear what a probability in it varies with"
         is_rule = claim.mask & op.PARTIAL and any(t.data for t in nodes(link.right, op.APPLY | op.PARTIAL))
         applied = [set(nodes(side, op.APPLY)) for side in claim.args]

@@ -55,7 +55,9 @@ def fuller_premises(link: Link, facts: Sequence[Fact]) -> Iterator[list[Fact]]:
     """What else a link may rest on besides its slip: a starting value such as v_0 = 0, or a property such as Aᵀ = A."""
     context = link.context
     valued = context.facts(link.claim, with_values=True)
-    if any(fact.kind is Kind.VALUE for fact in valued) and context.variables(link.claim, with_values=True):
+    values = [fact for fact in valued if fact.kind is Kind.VALUE]
+    is_example = all(fact.sentence == context.sentence and fact.statement.mask & op.MATRIX for fact in values)
+    if values and (is_example or context.variables(link.claim, with_values=True)):
         yield valued
     if properties := [c for c in _constraints(link, facts) if c.statement.mask & _PROPERTIES]:
         yield [*facts, *properties]

@@ -11,7 +11,7 @@ from symneuron.documents.quantities import head, nodes, subscript_letters
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import ONE, TWO, ZERO, node
+from symneuron.terms.build import ONE, TWO, ZERO, mul, node
 from symneuron.terms.clock import check_time, work_limit
 from symneuron.terms.walk import exceeds, fold, free_symbols, postorder, substitute
 
@@ -85,6 +85,8 @@ def _is_contrived(t: Term) -> bool:
     """Whether nobody would write this. A repair that undoes what it is applied to mends any equation."""
     if t.op & op.RANGED:
         return any(end.mask & _NOT_IN_BOUNDS for end in t.args[2:])
+    if _is_logarithm(t) or t.op == op.EXP:
+        return _is_logarithm(t.args[0]) if t.op == op.EXP else t.args[0].op == op.EXP
     if t.op & (op.TRANSPOSE | op.NEG):
         return t.args[0].op == t.op or (t.op == op.TRANSPOSE and not t.mask & op.SYMBOL)
     if t.op == op.ADD:
@@ -96,6 +98,10 @@ def _is_contrived(t: Term) -> bool:
         above, below = ({u.args[0] if u.op == op.POW else u for u in _factors(part)} for part in t.args)
         return bool(above & below) or (t.args[1].op == op.DIV and t.args[1].args[0] is ONE)
     return t.op == op.MUL and any(u.op == op.DIV and u.args[1] in t.args for u in t.args)
+
+
+def _is_logarithm(t: Term) -> bool:
+    return t.op == op.LOG or (t.op == op.CALL and t.data == "log")
 
 
 def _terms(t: Term) -> list[Term]:
@@ -163,6 +169,7 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
         (lambda t: edits.weighted(t, [name for name in names if is_array(name)]), Nature.PART),
         (edits.reordered, Nature.ORDER),
         (edits.regrouped, Nature.DETAIL),
+        (_other_side_of_the_line, Nature.DETAIL),
         (_commuted, Nature.DETAIL),
         (edits.multiplied, Nature.DETAIL),
         (renamed, Nature.NAME),
@@ -185,6 +192,14 @@ def _with_operand_scaled(t: Term, factors: Sequence[Term]) -> Iterator[Term]:
     for k in range(t.op == op.APPLY, 1 if t.op & op.BINDERS else len(t.args)):
         for new in () if t.args[k].op & op.STATEMENTS else edits.scaled(t.args[k], factors):
             yield make(t.op, (*t.args[:k], new, *t.args[k + 1 :]), t.data)
+
+
+def _other_side_of_the_line(t: Term) -> Iterator[Term]:
+    """With a factor for a divisor, or the reverse."""
+    if t.op == op.DIV:
+        yield t.args[1] if t.args[0] is ONE else t.args[0] * t.args[1]
+    for k, factor in enumerate(t.args if t.op == op.MUL else ()):
+        yield mul([*t.args[:k], *t.args[k + 1 :]]) / factor
 
 
 def _commuted(t: Term) -> Iterator[Term]:

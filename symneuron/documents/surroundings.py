@@ -77,12 +77,11 @@ class Surroundings:
         if self.after.rstrip(' )"').endswith(("?", "？")) or self.lead.rstrip(" ):").endswith(("?", "？")):
             return "?"
         title = self._sentences[0].text
-        neighbours = self.nearby(1, 2, with_heading=False)
-        return (
-            self.says("mistake", *self.nearby(_WARNING_REACH, 3), title)
-            or self.says("fault", *neighbours)
-            or self.says("doubt", self.phrase)
-        )
+        near, neighbours = [*self.nearby(_WARNING_REACH, 3), title], self.nearby(1, 2, with_heading=False)
+        return self._accuses("mistake", near) or self._accuses("fault", neighbours) or self.says("doubt", self.phrase)
+
+    def _accuses(self, cue: str, texts: list[str]) -> str:
+        return self.says(cue, *[self.language.without("harmless", text) for text in texts if self.says(cue, text)])
 
     def is_one_of_several_answers(self) -> bool:
         """Whether it is an item of a list whose other items give its left side other values."""
@@ -106,6 +105,11 @@ class Surroundings:
             if found and FORMULA not in part[found.end() : found.end() + 30]:
                 return found[0].strip()
         return self.says("case", *[text for text in self.nearby(2, 0) if FORMULA not in text])
+
+    def is_demanded(self) -> bool:
+        """Whether the last few words, such as "when" or "requires", make the clause itself a condition."""
+        last = " ".join(re.split(r"[,;.]", self.lead)[-1].split()[-3:])
+        return bool(self.says("equation", last) or self.says("condition", last))
 
     def is_step_of_argument(self) -> bool:
         return IMPLIES.strip() in self.lead or IMPLIES.strip() in self.tail
