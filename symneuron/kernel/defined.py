@@ -61,19 +61,20 @@ def for_all(binder: Term, statement: Term) -> Term:
     return statement
 
 
-def gather(root: Term, own: Callable[[Term], Iterator[Term]], having: int) -> list[Term]:
-    """The statements that `own` asks of each node, inner ones first, each only where its node is needed."""
+def gather(root: Term, own: Callable[[Term], Iterator[Term]], kinds: int, having: int) -> list[Term]:
+    """The statements that `own` asks of nodes of these kinds, inner ones first, each only where its node is needed."""
     found: dict[Term, None] = {}
     for t in postorder(root, having=having, closed=_GUARDS):
         if t.op & _GUARDS:
-            found.update(dict.fromkeys(_gather_inside(t, own, having)))
-        found.update(dict.fromkeys(own(t)))
+            found.update(dict.fromkeys(_gather_inside(t, own, kinds, having)))
+        if t.op & kinds:
+            found.update(dict.fromkeys(own(t)))
     return list(found)
 
 
-def _gather_inside(t: Term, own: Callable[[Term], Iterator[Term]], having: int) -> Iterator[Term]:
+def _gather_inside(t: Term, own: Callable[[Term], Iterator[Term]], kinds: int, having: int) -> Iterator[Term]:
     def of(part: Term) -> list[Term]:
-        return gather(part, own, having)
+        return gather(part, own, kinds, having)
 
     if t.op == op.IMPLIES:
         yield from of(t.args[0])
@@ -107,7 +108,7 @@ def conditions(t: Term) -> list[Term]:
     That a limit exists is not among them: a claim about a limit asserts it. Nor is it that a subscript is an integer:
     what the kernel proves of a family is true however it is extended to other subscripts.
     """
-    return gather(t, _domain, _PARTIAL) if t.mask & _PARTIAL else []
+    return gather(t, _domain, _PARTIAL, _PARTIAL) if t.mask & _PARTIAL else []
 
 
 def _domain(t: Term) -> Iterator[Term]:

@@ -4,7 +4,7 @@ Where a derivative exists it equals the one from the right, and one-sided deriva
 kinks. Where no formula is sure to be right, such as for a square root at 0, the DERIVATIVE term stays as it is.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from symneuron.errors import Unsupported
@@ -31,14 +31,22 @@ from symneuron.terms.clock import check_time
 from symneuron.terms.walk import bound_by, depends_on, fresh, postorder, rewrite, substitute
 
 _MOST_BOUNDARIES = 6
+_DELICATE = op.POW | op.INDEX | op.FLOOR | op.FACTORIAL | op.DELTA | op.STATEMENTS | op.BINDERS
+_ROUGH = op.BINDERS | op.KINKS | op.CASES
 _TESTS = op.COMPARISONS | op.DELTA
 
 
-def without_derivatives(t: Term, forwards: bool = False) -> Term:
-    """`forwards` gives the shape of forward-mode differentiation, even where backpropagation would do."""
+def without_derivatives(t: Term, forwards: bool = False, nonzero: Collection[Term] = ()) -> Term:
+    """`forwards` gives the shape of forward-mode differentiation, even where backpropagation would do.
+
+    The result is right where the terms in `nonzero` are not 0.
+    """
+    binders = [u for u in postorder(t, having=op.BINDERS) if u.op & op.BINDERS] if nonzero else []
+    if any(u.op != op.DERIVATIVE or u.args[1] is not u.args[2] or u.args[0].mask & op.BINDERS for u in binders):
+        nonzero = ()  # what is known of this point says nothing of the others that a binder visits
 
     def formula(d: Term) -> Term:
-        return _from_side(d, ONE, partial(slope, forwards=forwards)) if d.op == op.DERIVATIVE else d
+        return _from_side(d, ONE, partial(slope, forwards=forwards, nonzero=nonzero)) if d.op == op.DERIVATIVE else d
 
     # A formula is defined at more points than its derivative, which DEFINED and LIMIT would notice.
     if t.mask & (op.DEFINED | op.LIMIT):
@@ -60,7 +68,7 @@ def _directional(t: Term) -> Term:
         factors.remove(d)
         bodies[d.args[0]], seeds[d.args[1]] = None, mul(factors)
     f, *others = bodies
-    if others or f.mask & (op.BINDERS | op.KINKS | op.CASES) or any(smooth_at(f, x) for x in seeds):
+    if others or f.mask & _ROUGH or any(smooth_at(f, x) for x in seeds):
         return t
     return _forwards(postorder(f, having=op.SYMBOL), seeds, ONE).get(f, ZERO)
 
@@ -83,13 +91,17 @@ def agreement(d: Term, surely: bool = False) -> list[Term]:
 
 def smooth_at(f: Term, x: Term, kinks: bool = False) -> list[Term]:
     """Statements under which f, if defined at x, is smooth around it. With `kinks`, it may have those."""
-    return gather(f, partial(_regular, x, op.POW | (0 if kinks else op.KINKS)), x.mask & ~op.ALL)
+    return _relied_on(f, x, op.POW | (0 if kinks else op.KINKS))
+
+
+def _relied_on(f: Term, x: Term, strict: int) -> list[Term]:
+    """What the formula for the slope of f relies on. The operators in `strict` must be smooth as well."""
+    kinds = _DELICATE | strict
+    return gather(f, partial(_regular, x, strict), kinds, x.mask & ~op.ALL) if f.mask & kinds else []
 
 
 def _regular(x: Term, strict: int, t: Term) -> Iterator[Term]:
-    """What the formula for the slope of `t` relies on. The operators in `strict` must be smooth as well."""
-    delicate = op.POW | op.INDEX | op.FLOOR | op.FACTORIAL | op.DELTA | op.STATEMENTS | op.BINDERS | strict
-    if not t.op & delicate or (t.op == op.POW and is_whole_power(t)) or not depends_on(t, x):
+    if (t.op == op.POW and is_whole_power(t)) or not depends_on(t, x):
         return
     args = t.args
     if t.op == op.POW:
@@ -128,7 +140,7 @@ def _from_side(
     fallback = unknown or make(op.DERIVATIVE, (body, x, x))
 
     def guarded(f: Term, value: Callable[[], Term], check_domain: bool) -> Term:
-        needs = (conditions(f) if check_domain else []) + gather(f, partial(_regular, x, strict), x.mask & ~op.ALL)
+        needs = (conditions(f) if check_domain else []) + _relied_on(f, x, strict)
         if FALSE in needs:
             return fallback
         result = value()
@@ -175,10 +187,11 @@ def _on_side(f: Term, boundary: tuple[Term, ...], sign: int) -> Term:
     return done.get(f, f)
 
 
-def slope(f: Term, x: Term, side: Term = ONE, forwards: bool = False) -> Term:
+def slope(f: Term, x: Term, side: Term = ONE, forwards: bool = False, nonzero: Collection[Term] = ()) -> Term:
     """The derivative of f from one side (1 or -1), where `_regular` holds. Its size is linear in that of f."""
     nodes = postorder(f, having=x.mask & ~op.ALL, closed=op.BINDERS | op.STATEMENTS)
-    if not forwards and not any(t.op & (op.BINDERS | op.KINKS | op.CASES) for t in nodes):
+    rough = [t for t in nodes if t.op & _ROUGH] if f.mask & _ROUGH else []
+    if not forwards and all(t.op & (op.RELU | op.ABS) and t.args[0] in nonzero for t in rough):
         return _backwards(nodes, f, x)
     return _forwards(nodes, {x: ONE}, side).get(f, ZERO)
 
@@ -221,7 +234,7 @@ def _backwards(nodes: list[Term], f: Term, x: Term) -> Term:
 
 
 def _partial(t: Term, k: int) -> Term:
-    """The derivative of a smooth operator by its k-th argument."""
+    """The derivative of an operator by its k-th argument, away from any kink."""
     u = t.args[0]
     match t.op:
         case op.ADD:
@@ -250,6 +263,8 @@ def _partial(t: Term, k: int) -> Term:
             return -node(op.SIN, u)
         case op.ATAN:
             return 1 / (1 + u**2)
+        case op.RELU | op.ABS:
+            return if_else(node(op.GT, u, ZERO), ONE, ZERO if t.op == op.RELU else MINUS_ONE)
         case op.APPLY if k:
             orders = list(t.data or [0] * (len(t.args) - 1))
             orders[k - 1] += 1

@@ -17,6 +17,7 @@ from symneuron.kernel.separable import separate
 from symneuron.kernel.thresholds import Point
 from symneuron.kernel.weights import Undecided
 from symneuron.terms import Term, op
+from symneuron.terms.walk import free_symbols
 
 _FEW_WIRES = 4
 
@@ -48,8 +49,9 @@ def _decide_forms(claim: Term, hypotheses: Sequence[Term], effort: Effort) -> bo
     kinks = Kinks()
     try:
         goals = [goal for goal in comparisons(claim, kinks) if goal.gap or goal.kind == op.LT]
-    except Undecided:
-        return False
+    except Undecided:  # the parts may be polynomial, each in its own variable
+        answer = _decide_parts(claim, hypotheses, effort)
+        return answer is True or (claim.op == op.EQ and not hypotheses and answer and _at_origin(claim) | answer)
     if not goals:
         return True
     is_long = len(goals) > 1 or len(kinks_in(goals[0].gap)) > _FEW_WIRES
@@ -67,6 +69,10 @@ def _decide_forms(claim: Term, hypotheses: Sequence[Term], effort: Effort) -> bo
         if all(fact.holds(value) for fact in facts) and not all(goal.holds(value) for goal in goals):
             return guess
     return _by_any_method(kinks, goals, facts, effort)
+
+
+def _at_origin(claim: Term) -> Point:
+    return dict.fromkeys(free_symbols(claim), fmpq(0))
 
 
 def _decide_parts(claim: Term, hypotheses: Sequence[Term], effort: Effort) -> bool | Point:

@@ -1,9 +1,16 @@
 """Negation and constants in statements."""
 
+from collections.abc import Iterable
+
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import FALSE, TRUE, all_of, any_of, node
+from symneuron.terms.build import FALSE, TRUE, ZERO, all_of, any_of, node
 
 _OPPOSITE = {op.EQ: op.NE, op.NE: op.EQ, op.LT: op.GE, op.GE: op.LT, op.GT: op.LE, op.LE: op.GT}
+
+
+def nonzero(hypotheses: Iterable[Term]) -> dict[Term, None]:
+    """The terms that a hypothesis says, in so many words, are not 0."""
+    return {h.args[0]: None for h in hypotheses if h.op & (op.NE | op.LT | op.GT) and h.args[1] is ZERO}
 
 
 def negation(s: Term) -> Term:

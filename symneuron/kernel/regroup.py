@@ -7,7 +7,7 @@ takes its form. The layers of two networks then match one by one.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -15,46 +15,48 @@ from flint import fmpq
 
 from symneuron.kernel import order, products, signs
 from symneuron.kernel.context import Context
+from symneuron.kernel.line import TRUTH
+from symneuron.kernel.logic import nonzero
 from symneuron.kernel.polynomial import rational_power, scale
 from symneuron.kernel.products import Form, Monomial
 from symneuron.kernel.residues import Residues
 from symneuron.kernel.weights import Weight, inverse, key_of
 from symneuron.terms import Term, op
-from symneuron.terms.build import ZERO
+from symneuron.terms.build import TRUE, ZERO
 from symneuron.terms.clock import check_time
-from symneuron.terms.walk import postorder
+from symneuron.terms.walk import exceeds, postorder
 
 _ARITHMETIC = op.ADD | op.NEG | op.MUL | op.DIV | op.POW
 _FUNCTIONS = op.EXP | op.LOG | op.SIGMOID | op.TANH | op.ERF | op.SIN | op.COS | op.ATAN | op.KINKS | op.APPLY
 _OPAQUE = op.ALL & ~(_ARITHMETIC | _FUNCTIONS)
 _SMALL = 4  # terms
 _LITTLE_WORK, _MUCH_WORK = 3, 16  # for each node
+_MOST_EQUATIONS = 4
+_SHORT_HYPOTHESIS = 40  # nodes; the normal form of a long one could be enormous
 _LOCAL_WORK = 600
 _NO_CALL: tuple[int, list[Form]] = (0, [])
 _HIGHEST_POWER = 4  # of exp(u), for exp(k u)
 
 
-def same(a: Term, b: Term, equations: Sequence[Term], known: Callable[[], Context] = lambda: Context(())) -> bool:
-    """Whether a = b wherever both are defined, by the laws of a field and at most one equation.
-
-    `known` gives the hypotheses, and is called only if the sign of something matters.
-    """
+def same(a: Term, b: Term, hypotheses: Sequence[Term]) -> bool:
+    """Whether a = b wherever both are defined, by the laws of a field and at most one equation."""
+    equations = [h for h in hypotheses if h.op == op.EQ and not h.mask & (op.LIMIT | op.INFINITY)][:_MOST_EQUATIONS]
     # The sides of a gradient formula share the forward pass, so at first no function is looked into.
     roots = [a, b, *[side for equation in equations for side in equation.args]]
     for closed in (_OPAQUE | _FUNCTIONS, _OPAQUE)[: 1 + bool((a.mask | b.mask) & _FUNCTIONS)]:
-        forms = _Forms(roots, closed, known)
+        forms = _Forms(roots, closed, hypotheses)
         if forms.agree(_MUCH_WORK if equations else _LITTLE_WORK):
             return True
         if forms.seem_equal():
-            return forms.agree(_MUCH_WORK) or _Forms(roots, closed, known, merging=True).agree(_MUCH_WORK)
+            return forms.agree(_MUCH_WORK) or _Forms(roots, closed, hypotheses, merging=True).agree(_MUCH_WORK)
     return False
 
 
 class _Forms:
     """The forms of the sides of a claim, and then of some equations. Operators in `closed` give atoms as they are."""
 
-    def __init__(self, roots: list[Term], closed: int, known: Callable[[], Context], merging: bool = False) -> None:
-        self._roots, self._closed, self._known, self._merging = roots, closed, known, merging
+    def __init__(self, roots: list[Term], closed: int, hypotheses: Sequence[Term], merging: bool = False) -> None:
+        self._roots, self._closed, self._hypotheses, self._merging = roots, closed, hypotheses, merging
         self._of: dict[Term, Form] = {}
         self._atoms: dict[object, int] = {}
         self._brackets: dict[int, Form] = {}
@@ -149,7 +151,7 @@ class _Forms:
             return scale(of[args[0]], -1)
         if kind == op.CASES:
             if not self._is_never_zero(args[1]):  # the guard that the derivative of a root comes with
-                return {(self._atom(t),): 1}
+                return step if (step := self._step(t)) is not None else {(self._atom(t),): 1}
             self._read(postorder(args[0], closed=self._closed))
             return of[args[0]]
         if kind == op.DIV and (quotient := self._power(args[1], -1)):
@@ -161,12 +163,8 @@ class _Forms:
                 return {products.raised((root,), int(exponent.p)): 1}
             if power := self._power(args[0], int(exponent.p)):
                 return {power[1]: power[0]}
-        if kind & (op.RELU | op.ABS):  # these are positively homogeneous
-            c, m = self._factor_of(args[0])
-            outside = tuple([atom for atom in m if abs(atom) in self._nonnegative])
-            inside = tuple([atom for atom in m if abs(atom) not in self._nonnegative])
-            kink = self._function(kind, [{inside: 1 if c > 0 or kind == op.ABS else -1}])
-            return {products.monomial((*outside, kink)): abs(c)} if c else {}
+        if kind & (op.RELU | op.ABS):
+            return self._kink(args[0], kind == op.ABS)
         if kind == op.EXP:
             return self._exponential(of[args[0]])
         if kind == op.SIGMOID:
@@ -174,6 +172,30 @@ class _Forms:
         if kind == op.TANH:
             return products.total([scale(self._sigmoid(scale(of[args[0]], 2)), 2), {(): -1}])
         return {(self._function(kind, [of[arg] for arg in args], t.data),): 1}
+
+    def _kink(self, u: Term, absolute: bool) -> Form:
+        """relu(c v) is c relu(v) if c > 0, and c v - c relu(v) if c < 0."""
+        c, m = self._factor_of(u)
+        outside = tuple([atom for atom in m if abs(atom) in self._nonnegative])
+        inside = tuple([atom for atom in m if abs(atom) not in self._nonnegative])
+        ramp: Form = {products.monomial((*outside, self._function(op.RELU, [{inside: 1}]))): abs(c)} if c else {}
+        if absolute:
+            return products.total([scale(ramp, 2), {m: -abs(c)} if c else {}])
+        return products.total([ramp, {m: c}]) if c < 0 else ramp
+
+    def _step(self, t: Term) -> Form | None:
+        """Cases that are numbers, chosen by the sign of a term that is not 0, in terms of its step function."""
+        values, tests = t.args[0::2], t.args[1:-1:2]
+        if not tests or t.args[-1] is not TRUE or any(value.op != op.NUMBER for value in values):
+            return None
+        if any(not test.op & op.COMPARISONS or test.args != (tests[0].args[0], ZERO) for test in tests):
+            return None
+        if (u := tests[0].args[0]) not in self._nonzero:
+            return None
+        truths = [*[TRUTH[test.op] for test in tests], (1, 1, 1)]
+        above, below = (next(v.value for v, truth in zip(values, truths, strict=True) if truth[s]) for s in (1, -1))
+        parts = {(): products.whole(below), (self._atom(("step", u)),): products.whole(above - below)}
+        return {m: c for m, c in parts.items() if c}
 
     def _exponential(self, u: Form) -> Form:
         """A product of one factor for each term of a short sum."""
@@ -214,7 +236,11 @@ class _Forms:
 
     @cached_property
     def _context(self) -> Context:
-        return self._known()
+        return Context([h for h in self._hypotheses if not exceeds(h, _SHORT_HYPOTHESIS)])
+
+    @cached_property
+    def _nonzero(self) -> dict[Term, None]:
+        return nonzero(self._hypotheses)
 
     @cached_property
     def _nonnegative(self) -> set[int]:

@@ -18,7 +18,7 @@ from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context, range_of
 from symneuron.kernel.defined import conditions
 from symneuron.kernel.facts import Universal
-from symneuron.kernel.logic import negation
+from symneuron.kernel.logic import negation, nonzero
 from symneuron.kernel.regroup import same
 from symneuron.kernel.signs import COMPARISON, NEGATIVE, POSITIVE, SIGNS
 from symneuron.kernel.sorts import require_number, require_statement
@@ -99,9 +99,8 @@ def evident(goal: Goal) -> Reduction:
 
 
 def regroup(goal: Goal) -> Reduction:
-    equations = [h for h in goal.hypotheses if h.op == op.EQ and not h.mask & (op.LIMIT | op.INFINITY)]
     require(goal.claim.op == op.EQ, "the claim is no equation")
-    require(same(*sides(goal), equations[:4], lambda: goal.context), "the sides differ as they are grouped")
+    require(same(*sides(goal), goal.hypotheses), "the sides differ as they are grouped")
     return _reduces("regroup", goal, [], "by regrouping the terms and factors")
 
 
@@ -337,7 +336,7 @@ def differentiate(goal: Goal, forwards: bool = False) -> Reduction:
             return make(op.FORALL, (rewritten(h.args[0]), *h.args[1:]))
         return derivative.without_derivatives(h)
 
-    claim = derivative.without_derivatives(goal.claim, forwards)
+    claim = derivative.without_derivatives(goal.claim, forwards, nonzero(goal.hypotheses))
     facts = [rewritten(h) for h in goal.hypotheses if h.mask & op.DERIVATIVE]
     return _reduces("differentiate", goal, [goal.then(claim, *facts)], "by the rules of differentiation")
 

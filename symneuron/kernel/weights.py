@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
+from symneuron.kernel.line import TRUTH
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
@@ -180,4 +181,10 @@ def _value(t: Term, args: list[fmpq]) -> fmpq:
             return max(args)
         case op.MIN:
             return min(args)
+        case op.TRUE:
+            return fmpq(1)
+        case op.LT | op.LE | op.GT | op.GE:
+            return fmpq(TRUTH[t.op][(args[0] > args[1]) - (args[0] < args[1])])
+        case op.CASES if any(args[1::2]):
+            return next(value for value, holds in zip(args[0::2], args[1::2], strict=True) if holds)
     raise Undecided

@@ -9,6 +9,7 @@ from symneuron.kernel import polynomial as poly
 from symneuron.kernel.context import Context
 from symneuron.kernel.defined import conditions, rational
 from symneuron.kernel.derivative import smooth_at
+from symneuron.kernel.logic import nonzero
 from symneuron.tactics.prover import Prover
 from symneuron.terms import Term, make, op
 from symneuron.terms.build import FALSE, ZERO, add, all_of, any_of, node
@@ -25,12 +26,23 @@ def provisos(goal: Goal, wanted: Callable[[Term], object] = bool, thorough: bool
     """
     kept: list[Term] = []
     here = goal
-    for condition in _not_plain(conditions(goal.claim)):
+    for condition in _not_plain([c for c in conditions(goal.claim) if not _is_said_to_be_smooth(goal, c)]):
         for part in _parts(here.context, condition) if wanted(condition) else ():
             if not _follows(here, part, thorough):
                 kept += _without_derivative(here, part)
                 here = here.then(goal.claim, part)
     return _fewest(goal, here.context, kept, thorough) if 1 < len(kept) <= _MOST_COMPARED else kept
+
+
+def _is_said_to_be_smooth(goal: Goal, condition: Term) -> bool:
+    """The hypotheses keep each kink of a deep network away. They would take long to normalise."""
+    if condition.op != op.DEFINED or condition.args[0].op != op.DERIVATIVE:
+        return False
+    body, x, point = condition.args[0].args
+    if point is not x or body.mask & op.BINDERS:
+        return False
+    away = nonzero(goal.hypotheses)
+    return all(need.op == op.NE and need.args[1] is ZERO and need.args[0] in away for need in smooth_at(body, x))
 
 
 def _not_plain(statements: list[Term]) -> list[Term]:

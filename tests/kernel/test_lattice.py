@@ -308,3 +308,13 @@ def test_small_networks_are_all_decided_as_z3_does(method):
 def test_z3_is_not_asked_about_what_may_be_undefined(rest):
     (u,) = variables(1)
     assert verbatim.decide(eq(relu(u) + 0 * rest(u), relu(u)), []) is False
+
+
+def test_sums_of_polynomial_pieces():
+    xs = variables(50)
+    huber = add([if_else(le(absolute(u), ONE), u**2 / 2, absolute(u) - HALF) for u in xs])
+    clipped = [(u**2 - relu(absolute(u) - 1) ** 2) / 2 for u in xs]
+    assert decide(eq(huber, add(clipped)), []) is True
+    assert decide(le(huber, add([u**2 / 2 for u in xs])), []) is True
+    assert refutes(eq(huber, add([*clipped[:-1], xs[-1] ** 2 / 2])))
+    assert decide(eq(huber, add(clipped) + 0 * xs[0] ** -1), []) is False

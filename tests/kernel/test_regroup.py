@@ -6,7 +6,6 @@ from operator import mul
 import pytest
 from flint import fmpq
 
-from symneuron.kernel.context import Context
 from symneuron.kernel.derivative import slope
 from symneuron.kernel.regroup import same
 from symneuron.kernel.residues import Residues
@@ -86,11 +85,11 @@ def test_a_factor_leaves_a_relu_only_if_it_is_not_negative():
         return node(op.ABS, 2 * node(op.RELU, u - v) - node(op.RELU, -3 * v))
 
     def given(comparison):
-        return lambda: Context([node(comparison, z, ZERO)])
+        return [node(comparison, z, ZERO)]
 
-    assert same(network(z * x, z * y), z * network(x, y), [], given(op.GE))
-    assert same(network(x / z, y / z), network(x, y) / z, [], given(op.GT))
-    assert not same(network(z * x, z * y), z * network(x, y), [], given(op.NE))
+    assert same(network(z * x, z * y), z * network(x, y), given(op.GE))
+    assert same(network(x / z, y / z), network(x, y) / z, given(op.GT))
+    assert not same(network(z * x, z * y), z * network(x, y), given(op.NE))
     assert not same(network(z * x, z * y), z * network(x, y), [])
     assert not same(node(op.RELU, x - y), node(op.RELU, y - x), [])
     assert same(node(op.ABS, 2 * x - 2 * y), 2 * node(op.ABS, y - x), [])
@@ -170,3 +169,27 @@ def test_exponentials_meet_sigmoids():
     assert not same(exp(node(op.LOG, y + z) / 2), y + z, [])
     assert not same(exp(5 * node(op.LOG, y + z)), y + z, [])
     assert not same(exp(x * node(op.LOG, y + z)), y + z, [])
+
+
+def test_two_ramps_make_a_line():
+    def relu(u):
+        return node(op.RELU, u)
+
+    u = x * y - 2 * z
+    assert same(relu(u) - relu(-3 * u) / 3, u, [])
+    assert same(relu(u) + relu(-u), node(op.ABS, 2 * z - y * x), [])
+    assert same(node(op.ABS, -2 * u), 2 * node(op.ABS, u), [])
+    assert not same(relu(u) + relu(-u), u, [])
+    assert not same(node(op.ABS, -u), -node(op.ABS, u), [])
+
+
+def test_steps_agree_away_from_the_jump():
+    def step(comparison, then, otherwise):
+        return if_else(node(comparison, x + y, ZERO), number(then), number(otherwise))
+
+    away = [node(op.NE, x + y, ZERO)]
+    assert same(step(op.GT, 1, 0), step(op.LT, 0, 1), away)
+    assert same(step(op.GE, 1, -1), 1 - step(op.LE, 2, 0), away)
+    assert same(step(op.EQ, 1, 0), ZERO, away)
+    assert not same(step(op.GT, 1, 0), step(op.LT, 0, 1), [node(op.GE, x + y, ZERO)])
+    assert not same(step(op.GT, 1, 0), step(op.LT, 1, 0), away)
