@@ -100,7 +100,9 @@ def _check_dependence(frame: Frame, body: Term, variable: Term, point: Value, va
         if any(s in shared and not s.data.startswith("#") for s in free_symbols(entry)):
             raise Unsupported(f"{text(body)} is not written in terms of {text(variable)}, yet may change with it")
     elif name is variable and name not in context.givens.declared and label_count(frame.root, name) is None:
-        guess(frame, [name], max(len(t.args) - 1 for t in context.survey.entries[name]))
+        ranks = [len(t.args) - 1 for t in context.survey.entries.get(name, ())]
+        if ranks:
+            guess(frame, [name], max(ranks))
 
 
 def _refuse_implicit(frame: Frame, body: Term, variable: Term, value: Value) -> None:

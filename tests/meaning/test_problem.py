@@ -116,3 +116,7 @@ def test_long_chain_of_definitions_in_either_order(step):
 def test_high_matrix_power_is_refused():
     with pytest.raises(TooLarge):
         meaning("A^{1000000} = A", r"A \in \mathbb{R}^{n \times n}")
+
+
+def test_second_derivative_by_a_defined_variable():
+    assert meaning(r"\frac{d^2y}{dx^2} = 4y", "y = e^{rx}", "x = e^{-t}").claim.mask & op.DERIVATIVE
