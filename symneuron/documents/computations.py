@@ -116,7 +116,8 @@ def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
             "consequence", around.lead
         )
         return link.in_chain or not facts or not is_demanded
-    if around.says("equation", around.lead, around.tail) or around.says("condition", around.lead, around.tail):
+    is_result = link.position > 0 and link.right is not ZERO and link.claim.op not in _SIGNS and bool(values)
+    if around.says("equation", around.phrase) or (around.says("condition", around.phrase) and not is_result):
         return False
     if not values:
         return not around.says("equation", *around.nearby(2, 0))

@@ -99,7 +99,8 @@ class Context:
         if known and t.op == op.INDEX and any(s.args for s in t.args[1:]):
             return any(s.args for s in known.statement.args[0].args[1:])
         if known and t.op == op.APPLY:
-            return not any(self.definition(s.data) and s not in known.statement.args[0].args for s in t.args[1:])
+            others = [s.data for s in t.args[1:] if s not in (*known.statement.args[0].args, *known.arguments)]
+            return not any(self.definition(name) or (name in known.needs and self.is_local(known)) for name in others)
         return True
 
     def forget(self, name: str) -> None:

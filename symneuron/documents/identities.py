@@ -134,7 +134,7 @@ def _judge_equation(case: Case) -> Finding:
     may_redefine = link.restates and not link.around.says("rewriting", link.around.lead)
     if may_redefine and not (slip and _is_new_form(link, slip)):
         return link.open_equation()
-    if slip and slip.nature is Nature.TERM and _is_another_entry(link):
+    if slip and slip.nature in (Nature.TERM, Nature.SURPLUS) and _is_another_entry(link):
         return link.open_equation()
     if explanation := link.objection(facts) or case.explanation(slip):
         return link.excused(explanation, facts)

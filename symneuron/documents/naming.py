@@ -1,6 +1,7 @@
 """Makes the names in a formula agree with the way in which the document introduced them."""
 
 import re
+from dataclasses import replace
 
 from symneuron.documents.chains import Chain, chain, with_plain_numbers
 from symneuron.documents.clauses import Clause
@@ -40,6 +41,8 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
     read = chain(clause, context.scope)
     if clause.relations and _claims_a_letter(read, context):
         read = chain(clause, context.scope)
+    if numbers := _numbers_taken_for_functions(read, context):
+        read = chain(clause, replace(context.scope.copy(), variables=context.scope.variables | numbers))
     sides = [side and with_quantities(side) for side in read.sides]
     if clause.relations[:1] in (["="], [":="]) and sides[0] and sides[1]:
         _note_label(context, sides[0], sides[1])
@@ -56,6 +59,17 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
         if power.args[1] in (ZERO, ONE) and (is_name(power.args[0]) or power.args[0] is PI):
             context.suspects[power.args[0]] = context.sentence
     return read
+
+
+def _numbers_taken_for_functions(read: Chain, context: Context) -> set[str]:
+    """The g of g(1 + μ), if the definitions that the clause needs have it as a number."""
+    sides = [side for side in read.sides if side]
+    applied = {t.args[0].data for side in sides for t in nodes(side, op.APPLY) if t.args[-1].op == op.ADD}
+    if not applied - context.scope.functions:
+        return set()
+    bodies = [f.statement.args[1] for side in sides for f in context.reach(keys(side)).values() if f]
+    functions = {t.args[0].data for body in bodies for t in nodes(body, op.APPLY)}
+    return (applied & {s.data for s in free_symbols(*bodies)}) - functions - context.scope.functions
 
 
 def _claims_a_letter(read: Chain, context: Context) -> bool:

@@ -22,6 +22,7 @@ from symneuron.terms.walk import exceeds, free_symbols
 
 _DERIVED = re.compile(r"\\(?:bar|hat|tilde|mu)|\*\}")  # names that usually stand for a mean, an estimate or an optimum
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
+_PLAIN_D = re.compile(r"(?<![A-Za-z\\])d\s*(?:[-+)=]|$)")
 _EXPECTATION = re.compile(r"(?:\\math\w+\{)?E\b(?!\}? \d)|E_")
 _IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
 _TRANSPOSES = (symbol("T"), symbol("H"))
@@ -62,7 +63,7 @@ class Case:
             return f"it is not clear how {shown(symbol(whole))} and its entries belong together"
         if slip and slip.nature is Nature.NAME and any(map(is_quantity, keys(self.link.claim))):
             return "a letter in it may stand for a probability or a moment"
-        if slip and slip.nature is Nature.TERM and self.evidence.strays:
+        if slip and slip.nature in (Nature.TERM, Nature.SURPLUS) and self.evidence.strays:
             return "a term with a name of its own is seldom there by mistake"
         if self._has_used_up_a_variable(slip) if slip else not self._is_plain():
             return "it may rest on something that is not written as a formula"
@@ -112,7 +113,11 @@ class Case:
         names = context.reach(keys(link.claim))
         if link.right.op == op.SYMBOL and not (link.differentiates or link.in_chain):
             return False
-        if link.restates or not self.evidence.works_out or not (self.evidence.balanced or self._is_full_derivative()):
+        # Whoever has just said what the variables range over speaks of all their values.
+        variables = context.variables(link.claim)
+        is_declared = all(any(map(context.is_local, context.conditions.get(name, ()))) for name in variables)
+        is_offered = self.evidence.works_out or (is_declared and len(variables) > 1)
+        if link.restates or not is_offered or not (self.evidence.balanced or self._is_full_derivative()):
             return False
         # Unknown functions, probabilities and estimates obey laws that no formula states.
         if self.trial.problem.claim.mask & op.APPLY or any(map(is_quantity, names)):
@@ -131,7 +136,7 @@ class Case:
             return link.left.op == op.PARTIAL and not self._special_case(special_cases.CUES, ())
         if link.claim.mask & op.INDEX and not link.differentiates and self._special_case(_OF_ENTRIES, ()):
             return False  # with no slip to explain it, a property of the data does so better, whatever the words
-        return len(context.variables(link.claim)) == 1 or not around.says("special", around.whole)
+        return len(variables) == 1 or not around.says("special", around.whole)
 
     def _is_full_derivative(self) -> bool:
         """A derivative may lose variables. So does one into which the words have put values, but that leaves traces."""
@@ -203,7 +208,7 @@ class Case:
         return None
 
     def _in_notation(self) -> str:
-        link, claim = self.link, self.link.claim
+        link, claim, around = self.link, self.link.claim, self.link.around
         free = free_symbols(claim)
         if any(s in free and s not in subscript_letters(claim, *statements(self.facts)) for s in _IMAGINARY):
             return "i may be the imaginary unit"
@@ -222,6 +227,8 @@ class Case:
             map(is_capital, free_symbols(link.right))
         ):
             return "a prime in it may be a transpose"
+        if any(t.data for t in nodes(claim, op.APPLY)) and "'" in link.text and around.says("prime", around.topic):
+            return "a prime in it may not be a derivative"
         pieces = [fact for fact in self.definitions if fact.statement.mask & op.CASES]
         if not link.context.variables(claim) and not all(map(link.context.is_local, pieces)):
             return "it may speak of another function"
@@ -238,7 +245,8 @@ class Case:
         barred = free_symbols(*[t for t in bars if not t.mask & op.INDEX or (is_name(t) and len(t.args) == 2)])
         if any(is_capital(s) or (is_bold(s) and not claim.mask & op.INDEX) for s in barred):
             return "its bars may mean a determinant, a length or a size"
-        has_d = symbol("d") in free or symbol("\\Delta") in free
+        is_number = symbol("d") in self.trial.sizes or _PLAIN_D.search(link.text)
+        has_d = (symbol("d") in free and not is_number) or symbol("\\Delta") in free
         if symbol("\\mathrm{d}") in free or (has_d and _DIFFERENTIAL.search(link.text)):
             return "it may speak of differentials"
         if any(t.args[1] in _TRANSPOSES and t.args[1] not in self.trial.sizes for t in nodes(claim, op.POW)):

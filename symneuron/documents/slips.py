@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import islice
+from itertools import combinations, islice
 
 from symneuron import edits
 from symneuron.documents.quantities import head, nodes, subscript_letters
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime
-from symneuron.terms import Term, make, op
+from symneuron.terms import Term, make, number, op
 from symneuron.terms.build import ONE, TWO, ZERO, mul, node
 from symneuron.terms.clock import check_time, work_limit
 from symneuron.terms.walk import exceeds, fold, free_symbols, postorder, substitute
@@ -18,6 +18,7 @@ from symneuron.terms.walk import exceeds, fold, free_symbols, postorder, substit
 _WORK = 20_000  # repairs tried, times the size of each
 _POLLS = 7000
 _CALCULUS = 300  # what an integral or a limit adds to that size
+_MOST_NUMERALS = 3
 _MOST_NODES = 80
 _PRODUCTS = op.EQ | op.MUL | op.DOT | op.TRANSPOSE | op.INDEX | op.SYMBOL | op.NUMBER
 _NOT_IN_BOUNDS = op.DIV | op.POW | op.EXP | op.CALL | op.TRANSPOSE
@@ -32,6 +33,7 @@ class Nature(Enum):
     ORDER = auto()  # a transpose, an inverse or an exchange, which a property of the matrices may undo
     NAME = auto()  # one name for another
     PART = auto()  # a factor, a power or a function, which a special case may undo
+    SURPLUS = auto()  # a term or a factor too many in the result, which no approximation adds
     TERM = auto()  # something that an approximation may have left out
 
 
@@ -121,6 +123,9 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
     sides = [k for k in (1, 0) if claim.args[k].args and not exceeds(claim.args[k], _MOST_NODES)]
     sides = [1] if not sides or (claim.args[0].op & (op.PARTIAL | op.APPLY) and 1 not in sides) else sides
     names = _names(claim, given)
+    moving = [variable for t in nodes(claim, op.PARTIAL) for variable in t.args[1:]]
+    numerals = [t.value for t in nodes(claim, op.NUMBER)][:_MOST_NUMERALS]
+    results = list(dict.fromkeys(number(n) for a, b in combinations(numerals, 2) for n in (a * b, a + b)))
     letters = list(subscript_letters(claim, *given))
     has_arrays = any(t.mask & _ARRAYS or (t.op == op.IN and t.args[1].args) for t in (claim, *given))
 
@@ -155,7 +160,9 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
             yield from (changed(k, substitute(side, {stray: s}), Nature.NAME) for s in free_symbols(claim, *given))
         if not strays and k == sides[0]:
             yield changed(k, edits.negated(side), Nature.SIGN, whole=True)
-            yield from (changed(k, new, Nature.TERM, whole=True) for new in edits.scaled(side, [TWO, *names]))
+            for factor in (TWO, *names):  # a convention may leave out a constant, but not an entry or a variable
+                nature = Nature.DETAIL if factor.op == op.INDEX or factor in moving else Nature.TERM
+                yield from (changed(k, new, nature, whole=True) for new in edits.scaled(side, [factor]))
     exponents = [t.args[1] for t in nodes(claim, op.POW) if t.args[1].op == op.SYMBOL]
     exponents += free_symbols(*[t.args[1] for t in given if t.op == op.IN])
     exponents += [t.args[3] for t in nodes(claim, op.PRODUCT)]
@@ -169,7 +176,8 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
         (lambda t: edits.weighted(t, [name for name in names if is_array(name)]), Nature.PART),
         (edits.reordered, Nature.ORDER),
         (edits.regrouped, Nature.DETAIL),
-        (_other_side_of_the_line, Nature.DETAIL),
+        (_with_another_operator, Nature.DETAIL),
+        (lambda t: iter(results if t.op == op.NUMBER else ()), Nature.DETAIL),
         (_commuted, Nature.DETAIL),
         (edits.multiplied, Nature.DETAIL),
         (renamed, Nature.NAME),
@@ -182,7 +190,8 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
         kinds = kinds if may_cancel else [(renamed, Nature.NAME), (edits.dropped, Nature.TERM)]
     for edit, nature in kinds:
         for k in sides:
-            yield from (changed(k, side, nature) for side in edits.anywhere(claim.args[k], edit))
+            own = Nature.SURPLUS if k and edit is edits.dropped else nature
+            yield from (changed(k, side, own) for side in edits.anywhere(claim.args[k], edit))
 
 
 def _with_operand_scaled(t: Term, factors: Sequence[Term]) -> Iterator[Term]:
@@ -194,10 +203,13 @@ def _with_operand_scaled(t: Term, factors: Sequence[Term]) -> Iterator[Term]:
             yield make(t.op, (*t.args[:k], new, *t.args[k + 1 :]), t.data)
 
 
-def _other_side_of_the_line(t: Term) -> Iterator[Term]:
-    """With a factor for a divisor, or the reverse."""
+def _with_another_operator(t: Term) -> Iterator[Term]:
+    """With a factor for a divisor or the reverse, or as where a law of logarithms is confused with another."""
     if t.op == op.DIV:
-        yield t.args[1] if t.args[0] is ONE else t.args[0] * t.args[1]
+        yield from (t.args[1] if t.args[0] is ONE else t.args[0] * t.args[1], t.args[0] - t.args[1])
+    elif t.op & (op.ADD | op.MUL) and len(t.args) == 2:
+        first, second = t.args
+        yield first + second if t.op == op.MUL else first / second.args[0] if second.op == op.NEG else first * second
     for k, factor in enumerate(t.args if t.op == op.MUL else ()):
         yield mul([*t.args[:k], *t.args[k + 1 :]]) / factor
 
