@@ -1,8 +1,9 @@
 """Decide claims about deep networks in one variable whose layers fold an interval onto itself.
 
 A network of depth m may have 2^m pieces. Here each piece is a copy of [0, 1], and carries just the sums that later
-nodes will read. Two pieces that carry the same polynomials have the same future, so only one of them is followed.
-All the functions are continuous, so the pieces can be closed.
+nodes will read. Two pieces that carry the same polynomials have the same future, so only one of them is followed;
+if they differ only in how near they have come to failing, the nearer one. All the functions are continuous, so the
+pieces can be closed.
 """
 
 from functools import reduce
@@ -16,7 +17,8 @@ from symneuron.kernel.weights import ARITHMETIC, LINEAR, Sum, Undecided, Weight,
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 
-_MOST_PIECES = 16
+_MOST_PIECES = 32
+_ORDERINGS = op.LT | op.LE | op.GT | op.GE
 _LEAST_DEPTH = 3
 _CLOSED = cut_at(fmpq(0), BEFORE), cut_at(fmpq(1), AFTER)
 _OPEN = cut_at(fmpq(0), AFTER), cut_at(fmpq(1), BEFORE)
@@ -62,11 +64,27 @@ def failure(claim: Term, variable: Term, low: fmpq, high: fmpq) -> fmpq | None:
                 for operand, weight in users[t] if value else ():
                     share = value if weight == 1 else value * weight
                     own[operand] = own[operand] + share if operand in own else share
-                if not any(own == other for _, other in pieces):
+                if not any(_covers(other, own) for _, other in pieces):
+                    pieces = [piece for piece in pieces if not _covers(own, piece[1])]
                     pieces.append((x if onto is X else x(onto), own))
         if len(pieces) > _MOST_PIECES:
             raise Undecided
     return None
+
+
+def _covers(harder: _Sums, easier: _Sums) -> bool:
+    """Whether the sums are the same, except that some inequalities have less to spare in the first."""
+    if harder == easier:
+        return True
+    for operand in harder | easier:
+        p, q = harder.get(operand, ZERO), easier.get(operand, ZERO)
+        if p != q:
+            if not operand[0].op & _ORDERINGS:
+                return False
+            spare = p - q if operand[0].op & (op.LT | op.LE) else q - p
+            if spare.degree() > 1 or spare(0) < 0 or spare(1) < 0:
+                return False
+    return True
 
 
 def _layers(claim: Term) -> dict[Term, list[Sum]]:

@@ -36,7 +36,7 @@ def decide(claim: Term, hypotheses: Sequence[Term], effort: Effort = MUCH) -> bo
 
     Hypotheses outside the fragment are ignored, so the point is only a candidate.
     """
-    if claim.mask & op.ALL & ~FRAGMENT or not claim.mask & (op.KINKS | op.CASES) or not claim.mask & op.SYMBOL:
+    if claim.mask & op.ALL & ~FRAGMENT or not claim.mask & op.SYMBOL:
         return False
     with suppress(Undecided):
         answer = wires.decide_written(claim)

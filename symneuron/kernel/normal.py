@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 LAZY = op.BINDERS | op.CASES | op.INDEX | op.APPLY  # these choose which arguments to normalise
 _LARGEST_FACTORIAL = 5000
+_FEW_RIVALS = 4  # a maximum of more stays an atom, since with |·| its size would double with each
 
 
 def of_node(context: Context, t: Term, args: list[Poly]) -> Poly:
@@ -59,6 +60,10 @@ def of_node(context: Context, t: Term, args: list[Poly]) -> Poly:
             return powers.absolute(context, args[0])
         case op.RELU:
             return _extreme(context, 1, args[0], {})
+        case op.MAX | op.MIN if len(args) > _FEW_RIVALS and t.mask & op.SYMBOL:
+            side = 1 if t.op == op.MAX else -1
+            rivals = tuple([context.term(poly.scale(p, side)) for p in args])
+            return poly.scale(context.atom(node(op.MAX, *rivals)), side)
         case op.MAX | op.MIN:
             return reduce(lambda a, b: _extreme(context, 1 if t.op == op.MAX else -1, a, b), args)
         case op.CASES:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _SETTLED = (0, NEGATIVE, ZERO_SIGN, POSITIVE)
 _MOST_ROWS = 60
 _FEW_TERMS = 4
-_BOUNDED = op.ABS | op.FLOOR | op.ERF | op.SIN | op.COS | op.DELTA | op.POW | op.CASES | op.FACTORIAL
+_BOUNDED = op.ABS | op.MAX | op.FLOOR | op.ERF | op.SIN | op.COS | op.DELTA | op.POW | op.CASES | op.FACTORIAL
 _TRANSPARENT = op.ADD | op.NEG | op.MUL | op.DIV | op.POW | op.MAX | op.MIN
 
 
@@ -131,8 +131,8 @@ def _by_all_means(context: Context, p: Poly, key: Term, s: int) -> int:
     if s not in _SETTLED and len(p) > 1 and not poly.is_linear(p):
         c, m = context.atoms.factors(p)
         s &= of_term(context, m, c)
-    if s not in _SETTLED and len(p) == 2:
-        s &= _by_logarithms(context, p)
+    if s not in _SETTLED and len(p) > 1 and key.mask & op.EXP:
+        s &= _by_largest_term(context, p)
     if s not in _SETTLED and (ratio := less_one_when_exponentiated(context, p)) is not None:
         s &= context.sign(ratio)
     return s
@@ -166,6 +166,22 @@ def of_term(context: Context, m: Monomial, c: fmpq = UNIT) -> int:
     for atom, e in m:
         s = signs.of_product(s, signs.of_power(of_atom(context, atom), e))
     return s
+
+
+def _by_largest_term(context: Context, p: Poly) -> int:
+    """Σ cₖ (m - mₖ) has a sign if each difference has, as where one logit is the greatest."""
+    if len(p) == 2:
+        return _by_logarithms(context, p)
+    for side in (1, -1):
+        leaders = [m for m, c in p.items() if c * side > 0]
+        if len(leaders) == 1:
+            (leader,) = leaders
+            s = of_term(context, leader, sum(p.values(), fmpq(0)))
+            for m, c in p.items():
+                if m != leader and s != ANY:
+                    s = signs.of_sum(s, _by_logarithms(context, {leader: -c, m: c}))
+            return s
+    return ANY
 
 
 def _by_logarithms(context: Context, p: Poly) -> int:
@@ -252,6 +268,8 @@ def axioms(context: Context, atom: int) -> Iterator[Row]:
             yield poly.minus(a, side), False
             if signs.within(s, allowed):
                 yield poly.minus(side, a), False
+    elif t.op == op.MAX:
+        yield from ((poly.minus(a, context.atoms.argument(atom, k)), False) for k in range(len(t.args)))
     elif t.op == op.FLOOR:
         fraction = poly.minus(context.atoms.argument(atom), a)
         yield from ((fraction, False), (poly.minus(ONE, fraction), True))

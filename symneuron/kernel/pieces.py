@@ -19,6 +19,7 @@ from symneuron.terms.clock import check_time
 Pieces = list[tuple[Cut, Any]]
 
 MAX_DEGREE = 64
+_FEW_CORNERS = 4
 ZERO, X = fmpq_poly(), fmpq_poly([0, 1])
 _cut = itemgetter(0)
 
@@ -142,28 +143,29 @@ def composed(g: Pieces, f: Pieces, end: Cut, room: int) -> Pieces:
     """g(f(x)), for a `broken_line` g. As g is continuous, either of its formulas is right at a corner."""
     lines = [line for _, line in g]
     corners = [cut[1] for cut, _ in g[1:]]
-    upwards = lines[0], list(zip(corners, lines[1:], strict=True))
-    downwards = lines[-1], list(zip(corners, lines, strict=False))[::-1]
+    count, is_wide = len(corners), len(corners) > _FEW_CORNERS
     found: Pieces = []
     for (left, p), right in zip(f, ends(f, end), strict=True):
         if p is X:
             found += within(g, left, right)
         elif p.degree() == 1:
             a, b = p[1], p[0]
-            line, crossings = upwards if a.p > 0 else downwards
-            for corner, beyond in crossings:
-                x = (corner - b) / a
+            rises = a.p > 0
+            first = bisect_left(corners, p(left[1])) if is_wide and type(left[1]) is fmpq else 0 if rises else count
+            line = lines[first]
+            for k in range(first, count) if rises else range(first - 1, -1, -1):
+                x = (corners[k] - b) / a
                 cut = (place := rank(x), x, AFTER)
                 if cut >= right:
                     break
                 if place > left[0] or (place, x, BEFORE) > left:
                     found.append((left, line(p)))
                     left = cut
-                line = beyond
+                line = lines[k + rises]
             found.append((left, line(p)))
         else:
             above = [[(cut, sign > 0) for cut, sign in signs(p - corner, left, right)] for corner in corners]
-            found += [(cut, lines[count](p)) for cut, count in in_pairs(above or [[(left, 0)]], int.__add__)]
+            found += [(cut, lines[k](p)) for cut, k in in_pairs(above or [[(left, 0)]], int.__add__)]
         check_time()
         if len(found) > room:
             raise Undecided

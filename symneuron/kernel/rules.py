@@ -110,6 +110,7 @@ PROCEDURES: Mapping[str, tuple[Callable[[Term, Sequence[Term]], bool | dict[Term
         "bounds": (propagation.decide, "by bounds carried through from the inputs"),
         "lattice": (partial(lattice.decide, effort=lattice.LITTLE), "by the laws of max and min"),
         "parameters": (parameters.decide, "each coefficient agrees on each piece between the breakpoints"),
+        "linear": (partial(lattice.decide, effort=lattice.LITTLE), "by exact arithmetic on inequalities"),
         "exhaustion": (lattice.decide, "it holds whichever argument of each maximum or minimum is chosen"),
         "arithmetic": (verbatim.decide, "by real arithmetic"),
     }

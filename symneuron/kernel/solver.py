@@ -175,6 +175,9 @@ class _Script:
         laws += [f"({'>' if strict else '>='} {self.value(p)} 0)" for p, strict in order.axioms(context, atom)]
         if t.op == op.DELTA:
             laws.append(f"(= {name} (ite {self.has_sign(self.atoms.argument(atom), signs.ZERO_SIGN)} 1.0 0.0))")
+        elif t.op == op.MAX:
+            ties = [f"(= {name} {self.value(self.atoms.argument(atom, k))})" for k in range(len(t.args))]
+            laws.append(f"(or {' '.join(ties)})")
         elif t.op == op.POW and t.args[0] is MINUS_ONE:
             laws.append(f"(or (= {name} 1) (= {name} (- 1)))")
         elif t.op == op.CASES and all(map(context.is_total, t.args)):

@@ -228,6 +228,8 @@ def realise(kinks: Kinks, leaves: list[Form], above: set[int]) -> Point | None:
     constants = [(leaf.get(0, 0), is_above) for leaf, is_above in by_last_variable.get(0, ())]
     ceiling = min([value - 1 for value, is_above in constants if is_above], default=0)
     threshold = max([value for value, is_above in constants if not is_above], default=min(ceiling, 0))
+    if any(is_above and value <= threshold for value, is_above in constants):
+        return None
     values: dict[int, Weight] = {0: 1}
     for key in range(-1, -len(kinks.variables) - 1, -1):
         values[key] = 0

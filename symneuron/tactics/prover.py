@@ -11,6 +11,7 @@ from flint import fmpq
 from symneuron.errors import TooLarge, Unsupported
 from symneuron.kernel import Goal, Reduction, Refused, Step, calculus, rules
 from symneuron.kernel.closed_forms import OPEN, is_open
+from symneuron.kernel.comparisons import FRAGMENT
 from symneuron.kernel.step import Undetermined
 from symneuron.meaning.problem import Problem
 from symneuron.refute import Search
@@ -166,6 +167,18 @@ class Prover:
         return None
 
     def by_solver(self, goal: Goal, work: int = _QUICK, transcendental: bool = False) -> Step | None:
+        """Z3 takes milliseconds to start, which is more than a linear goal takes without it."""
+        if not transcendental and all(not t.mask & op.ALL & ~FRAGMENT for t in (goal.claim, *goal.hypotheses)):
+            try:
+                return rules.decide(goal, "linear").close()
+            except rules.Doubted as doubt:
+                search = Search(Problem(goal.claim, goal.hypotheses))
+                search.try_point(doubt.point)
+                if search.counterexample is not None:
+                    self.hints += [] if self._speculating else [doubt.point]
+                    return None
+            except Refused:
+                pass
         return self.apply(partial(rules.arithmetic, goal, work, transcendental), 0)
 
     def _by_branching(self, goal: Goal, levels: int) -> Step | None:

@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_poly
 from symneuron.errors import OutOfTime
 from symneuron.kernel.line import AFTER, BEFORE, END, START, cut_at, plainest, signs
 from symneuron.kernel.sweep import decide
+from symneuron.refute import evaluate
 from symneuron.terms import number, op
 from symneuron.terms.build import HALF, ONE, TRUE, TWO, ZERO, add, if_else, node, symbol
 from symneuron.terms.clock import time_limit
@@ -101,7 +102,7 @@ def test_budgets():
     for _ in range(60):
         u = tent(u)
     with pytest.raises(OutOfTime), time_limit(0.05):
-        decide(le(u, x + 1), UNIT)
+        decide(node(op.NE, u, x + 2), UNIT)
 
 
 def test_depth_needs_no_recursion():
@@ -263,3 +264,27 @@ def test_roots_at_the_ends_of_a_piece(low, high, comparison):
         answer = decide(claim, ends)
         assert (answer is True) != can_fail(claim, ends)
         assert agrees_with_z3(answer, claim, ends)
+
+
+def test_only_the_pieces_nearest_to_failing_are_followed():
+    u, takagi = x, ZERO
+    for s in range(1, 41):
+        u = tent(u)
+        takagi += u / 2**s
+    assert decide(le(takagi, fraction(2, 3)), UNIT) is True
+    assert decide(node(op.GE, -takagi, fraction(-2, 3)), UNIT) is True
+    for claim in (le(takagi, fraction(2, 3) - ONE / 2**30), node(op.GE, -takagi, fraction(-2, 3) + ONE / 2**30)):
+        assert evaluate(claim, decide(claim, UNIT)) is False
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_wide_layer_on_a_wide_layer(direction):
+    def layer(u, power):
+        """Odd, with the slope (k + 1)^power on the kth stretch."""
+        knots = [k if power > 0 else k * (k + 1) // 2 for k in range(9)]
+        bends = [fmpq(k + 1) ** power - (fmpq(k) ** power if k else 0) for k in range(9)]
+        return add([number(c) * (relu(u - t) - relu(-u - t)) for c, t in zip(bends, knots, strict=True)])
+
+    assert decide(eq(layer(layer(direction * x, 1), -1), direction * x), []) is True
+    claim = eq(layer(layer(direction * x, 1), 1), direction * x)
+    assert can_fail(claim, [], decide(claim, []))
