@@ -13,6 +13,7 @@ from symneuron.terms.walk import free_symbols
 
 _TRANSCENDENTAL = op.EXP | op.LOG | op.SIGMOID | op.TANH
 _NAMED = _TRANSCENDENTAL | op.CALL | op.RANGED | op.OVER | op.KINKS
+_MONOMIAL = op.EQ | op.SYMBOL | op.NUMBER | op.MUL | op.POW | op.TRANSPOSE
 _NOT_VARIABLES = {"I", "1", "0", "\\mathbb{1}", "\\mathbb{I}"}
 
 
@@ -44,7 +45,8 @@ def evidence_of(link: Link, trial: Trial, facts: Sequence[Fact]) -> Evidence | N
         strays -= {letter(name) for fact in facts if fact.kind is Kind.DEFINITION for name in fact.needs}
     has_work = link.in_chain or link.differentiates or any(defined) or link.is_universal or claim.mask & _NAMED
     is_renaming = all(is_name(side) and side.op != op.APPLY for side in claim.args) and not link.in_chain
-    if is_renaming or (not has_work and not all(side.args for side in claim.args)):
+    is_fixed_point = not claim.mask & ~_MONOMIAL & op.ALL and len(keys(claim)) == 1 and link.right.op == op.SYMBOL
+    if is_renaming or is_fixed_point or (not has_work and not all(side.args for side in claim.args)):
         return None
     if not (link.in_chain or link.differentiates or link.is_universal) and _introduces(
         link, defined[0], bool(vanishing)

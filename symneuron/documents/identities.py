@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+from symneuron.documents.case import Case
 from symneuron.documents.context import Fact, Kind
 from symneuron.documents.evidence import evidence_of
+from symneuron.documents.explanations import explanation
 from symneuron.documents.findings import Finding
 from symneuron.documents.link import SECONDS, Link, brief_verdict, shown, statements
-from symneuron.documents.objections import Case
+from symneuron.documents.objections import objection
 from symneuron.documents.quantities import is_name, key, keys
 from symneuron.documents.readings import (
     Reading,
@@ -61,8 +63,8 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
     readings = chain(conceivable_readings(link, facts), scalar_readings(link, facts, trial.problem.shapes))
     if finding := _rescue(link, readings):
         return finding
-    if objection := case.objection():
-        return link.excused(objection, facts)
+    if reason := objection(case):
+        return link.excused(reason, facts)
     return _judge_bound(case) if link.claim.op in _REVERSED else _judge_equation(case)
 
 
@@ -75,7 +77,7 @@ def _starts_afresh(link: Link) -> bool:
         return False
     if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
         used = [fact for name in keys(link.right) if (fact := context.definition(name))]
-        return not all(map(context.is_local, used)) or bool(around.says("variant", around.lead))
+        return not (used and all(map(context.is_local, used))) or bool(around.says("variant", around.lead))
     if context.variables(link.left) != context.variables(link.right):
         return True
     if known.section != context.section or around.number - known.sentence > _REWRITTEN_WITHIN:
@@ -126,7 +128,7 @@ def _judge_bound(case: Case) -> Finding:
 def _judge_equation(case: Case) -> Finding:
     link, facts = case.link, case.facts
     shapes = case.trial.problem.shapes
-    slip, natures = None, BLUNDERS if case.special_case else Nature
+    slip, natures = None, BLUNDERS if case.special_case else tuple(Nature)
     for premises in (facts, *fuller_premises(link, facts)):
         if slip := find_slip(link.claim, statements(premises), shapes, case.evidence.strays, natures):
             facts = premises
@@ -136,8 +138,8 @@ def _judge_equation(case: Case) -> Finding:
         return link.open_equation()
     if slip and slip.nature in (Nature.TERM, Nature.SURPLUS) and _is_another_entry(link):
         return link.open_equation()
-    if explanation := link.objection(facts) or case.explanation(slip):
-        return link.excused(explanation, facts)
+    if reason := link.objection(facts) or explanation(case, slip):
+        return link.excused(reason, facts)
     return _refute(link, facts, slip)
 
 

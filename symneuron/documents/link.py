@@ -29,7 +29,7 @@ _PROOF_WORK = 12_000
 SECONDS = 10.0
 # A name, or a bracket, and then in brackets a lone name or a numeral.
 _APPLICATION = re.compile(
-    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}]*(?:_\w)?\s*(?:\\left)?[(\[]"
+    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}']*(?:_\w)?\s*(?:\\left)?[(\[]"
     r"(?:(?:[\s{]|\\[a-z]+(?=[\s{]))*\\?[A-Za-z]+|\s*(-?\d+))[\s}]*(?:\\right)?[)\]]"
 )
 _OPERATOR = re.compile(r"\\(?:mathbf|boldsymbol|bm)\s*\{\s*[EPV]\s*\}\s*(?:\\left)?\[")

@@ -11,7 +11,7 @@ from symneuron.documents.quantities import head, nodes, subscript_letters
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import ONE, TWO, ZERO, mul, node
+from symneuron.terms.build import ONE, TWO, ZERO, mul, negated, node
 from symneuron.terms.clock import check_time, work_limit
 from symneuron.terms.walk import exceeds, fold, free_symbols, postorder, substitute
 
@@ -53,7 +53,7 @@ def find_slip(
     given: Sequence[Term],
     shapes: Mapping[Term, Sequence[Term]],
     strays: Sequence[Term] = (),
-    natures: Collection[Nature] = Nature,
+    natures: Collection[Nature] = tuple(Nature),
 ) -> Slip | None:
     """The first repair found. If some names stand on one side only, `strays`, they must go or cancel."""
     tried, contrived = {claim}, sum(map(_is_contrived, postorder(claim)))
@@ -111,7 +111,7 @@ def _terms(t: Term) -> list[Term]:
     terms: list[Term] = []
     for arg in t.args:
         is_subtracted = arg.op == op.NEG and arg.args[0].op == op.ADD
-        terms += map(edits.negated, arg.args[0].args) if is_subtracted else arg.args if arg.op == op.ADD else [arg]
+        terms += map(negated, arg.args[0].args) if is_subtracted else arg.args if arg.op == op.ADD else [arg]
     return terms
 
 
@@ -159,7 +159,7 @@ def _candidates(claim: Term, given: Sequence[Term], strays: Sequence[Term], rank
         for stray in strays:
             yield from (changed(k, substitute(side, {stray: s}), Nature.NAME) for s in free_symbols(claim, *given))
         if not strays and k == sides[0]:
-            yield changed(k, edits.negated(side), Nature.SIGN, whole=True)
+            yield changed(k, negated(side), Nature.SIGN, whole=True)
             for factor in (TWO, *names):  # a convention may leave out a constant, but not an entry or a variable
                 nature = Nature.DETAIL if factor.op == op.INDEX or factor in moving else Nature.TERM
                 yield from (changed(k, new, nature, whole=True) for new in edits.scaled(side, [factor]))

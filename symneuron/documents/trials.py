@@ -159,7 +159,7 @@ class Trial:
             elif domain.integer and (style or self.indices):
                 value = fmpq(3)
             elif domain.integer:  # the first point, which is all that most repairs get, has the smallest arrays
-                value = fmpq(2 + k % 2 if cell in self.sizes else generator.randint(2, 5))
+                value = fmpq(generator.randint(2, 5 if cell not in self.sizes else 3 if k else 2))
             else:
                 value = low + fmpq((high - low) * generator.randint(50, 950), 1009)
             return domain.fit(value)
