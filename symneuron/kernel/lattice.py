@@ -105,4 +105,5 @@ def _by_cases(kinks: Kinks, goals: list[Comparison], facts: list[Comparison], wo
     known += [(fact.gap, False) for fact in facts if fact.kind == op.EQ]
     failures = [(goal.gap, goal.kind != op.LT) for goal in goals]
     failures += [(times(-1, goal.gap), True) for goal in goals if goal.kind == op.EQ]
-    return branching.solution(kinks, known, failures, work) or True
+    point = branching.solution(kinks, known, failures, work)
+    return True if point is None else point  # a claim without variables fails at the empty point

@@ -318,3 +318,10 @@ def test_sums_of_polynomial_pieces():
     assert decide(le(huber, add([u**2 / 2 for u in xs])), []) is True
     assert refutes(eq(huber, add([*clipped[:-1], xs[-1] ** 2 / 2])))
     assert decide(eq(huber, add(clipped) + 0 * xs[0] ** -1), []) is False
+
+
+def test_a_false_part_without_variables_is_not_proved():
+    one = if_else(le(ZERO, ONE), ONE, ZERO)
+    for ramps in ([relu(x) for x in variables(5)], [relu(x) ** 2 for x in variables(5)]):
+        assert decide(le(ONE, add([one, *ramps])), []) is True
+        assert decide(le(number(5), add([one, *ramps])), []) is not True
