@@ -3,7 +3,7 @@
 problem = FAMILIES["max_tournament"].build(16)
 """
 
-from benchmarks.families import first, later
+from benchmarks.families import first, later, latest
 from benchmarks.families.common import FAMILIES, Problem
 
-__all__ = ["FAMILIES", "Problem", "first", "later"]
+__all__ = ["FAMILIES", "Problem", "first", "later", "latest"]
