@@ -25,7 +25,9 @@ def _in_letters(case: Case) -> str:
     """Letters that have more than one usual meaning."""
     link, claim, around = case.link, case.link.claim, case.link.around
     free = free_symbols(claim)
-    if any(s in free and s not in subscript_letters(claim, *statements(case.facts)) for s in _IMAGINARY):
+    operands = free_symbols(*nodes(claim, op.MUL | op.DOT | op.POW | op.ADD))
+    subscripts = subscript_letters(claim, *statements(case.facts))
+    if any(s in free and s in operands and s not in subscripts for s in _IMAGINARY):
         return "i may be the imaginary unit"
     if any(t.args[0] is symbol("e") for t in nodes(claim, op.POW)):
         return "e may be Euler's number here"
@@ -67,7 +69,8 @@ def _in_marks(case: Case) -> str:
     barred = free_symbols(*[t for t in bars if not t.mask & op.INDEX or (is_name(t) and len(t.args) == 2)])
     if any(is_capital(s) or (is_bold(s) and not claim.mask & op.INDEX) for s in barred):
         return "its bars may mean a determinant, a length or a size"
-    if any(t.args[1] in _TRANSPOSES and t.args[1] not in case.trial.sizes for t in nodes(claim, op.POW)):
+    powers = [t for t in nodes(claim, op.POW) if not t.args[0].op & (op.DIV | op.EXP | op.NUMBER)]
+    if any(t.args[1] in _TRANSPOSES and t.args[1] not in case.trial.sizes for t in powers):
         return "its superscript T or H may be a transpose"
     if _sums_over_repeated_index(link.left, link.right) or _sums_over_repeated_index(link.right, link.left):
         return "a repeated index may stand for a sum"

@@ -108,13 +108,15 @@ def _within(gaps: Sequence[Fraction], slack: Sequence[Fraction]) -> bool:
 def _may_be_refuted(link: Link, facts: Sequence[Fact]) -> bool:
     """Whether it is asserted at all. With the values of an example put in, any equation is a false computation."""
     around = link.around
-    if all(map(rounding.is_numeral, link.claim.args)) or link.restates:
-        return False
     values = [fact for fact in facts if fact.kind is Kind.VALUE]
+    if all(map(rounding.is_numeral, link.claim.args)):
+        return False
+    if link.restates:  # a name is given a value anew, unless that is said to follow from values just given
+        is_worked_out = bool(values) and all(fact.sentence == around.number for fact in values)
+        return is_worked_out and link.claim.op not in _SIGNS and bool(around.says("result", around.lead))
     if not values and link.claim.op not in _SIGNS:
-        is_demanded = (around.says("equation", around.lead) or around.says("afresh", around.lead)) and not around.says(
-            "consequence", around.lead
-        )
+        is_demanded = around.says("demand", around.lead) or around.says("afresh", around.lead)
+        is_demanded = "" if around.says("consequence", around.lead) else is_demanded
         return link.in_chain or not facts or not is_demanded
     is_result = link.position > 0 and link.right is not ZERO and link.claim.op not in _SIGNS and bool(values)
     if around.says("equation", around.phrase) or (around.says("condition", around.phrase) and not is_result):
@@ -154,7 +156,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     ):
         return "a definition that it needs may no longer be in force"
     pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
-    if not link.in_chain and not all(map(link.context.is_local, pieces)):
+    if not link.in_chain and not all(map(link.context.is_recent, pieces)):
         return "it may speak of another function"
     # "The new estimate is" names the result, while "with the new weights" changes what goes in.
     names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)
@@ -166,11 +168,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         return "it may speak of other values"
     if facts and not link.in_chain and rounding.is_numeral(link.right) and (link.left,) in link.context.evaluated:
         return "it has been given another value, and so may speak of another function"
-    if (
-        facts
-        and not link.in_chain
-        and (words := around.says("condition", around.lead) or around.says("supposing", around.lead))
-    ):
+    if facts and not link.in_chain and (words := around.says("supposing", around.lead)):
         return f"it may be supposed, and not worked out (“{words}”)"
     if link.differentiates and (words := around.says("approximation", *around.nearby(1, 0))):
         return f"it may be an approximation (“{words}”)"

@@ -188,6 +188,9 @@ class Context:
     def is_local(self, fact: Fact) -> bool:
         return self.sentence - fact.sentence <= 2 and fact.section == self.section
 
+    def is_recent(self, fact: Fact) -> bool:
+        return self.sentence - fact.sentence <= 5 and fact.section == self.section
+
     def is_stale(self, fact: Fact) -> bool:
         """Whether a definition is too old, or its letter too often reused, to refute by."""
         if fact.kind is not Kind.DEFINITION:

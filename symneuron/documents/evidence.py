@@ -77,7 +77,7 @@ def _against_a_number(link: Link, varies: bool, is_defined: bool) -> Evidence | 
     """A side that varies may equal a number at some point; one that does not leaves nothing to solve for."""
     claim = link.claim
     if not varies:
-        return Evidence(works_out=True) if claim.op == op.EQ else None
+        return Evidence(works_out=True, balanced=not link.context.variables(claim)) if claim.op == op.EQ else None
     is_bound = claim.op != op.EQ and (is_defined or claim.mask & _TRANSCENDENTAL)
     is_law = claim.op == op.EQ and (ZERO not in claim.args or (is_defined and not link.differentiates))
     if link.is_universal and (is_bound or is_law):

@@ -74,7 +74,8 @@ def _has_used_up_a_variable(case: Case, slip: Slip) -> bool:
         return True
     if slip.nature is Nature.NAME and exceeds(link.claim, SHORT):
         return bool(around.says("special", *around.nearby(1, 0)))  # else another name stands in its place
-    is_fresh = case.definitions and all(map(context.is_local, case.definitions))
+    is_declared = all(any(map(context.is_recent, context.conditions.get(name, ()))) for name in gone)
+    is_fresh = is_declared or (case.definitions and all(map(context.is_recent, case.definitions)))
     return not (link.in_chain or link.is_universal or (is_fresh and not around.says("valued", around.lead)))
 
 
@@ -86,7 +87,7 @@ def _is_plain(case: Case) -> bool:
         return False
     # Whoever has just said what the variables range over speaks of all their values.
     variables = context.variables(link.claim)
-    is_declared = all(any(map(context.is_local, context.conditions.get(name, ()))) for name in variables)
+    is_declared = all(any(map(context.is_recent, context.conditions.get(name, ()))) for name in variables)
     is_offered = case.evidence.works_out or (is_declared and len(variables) > 1)
     if link.restates or not is_offered or not (case.evidence.balanced or _is_full_derivative(case)):
         return False

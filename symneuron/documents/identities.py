@@ -33,7 +33,6 @@ from symneuron.verifier import verify
 _REVERSED = {op.LT: op.GE, op.LE: op.GE, op.GT: op.LE, op.GE: op.LE}
 _LARGEST = 400  # nodes, with the definitions unfolded; an inverse matrix counts five times
 _POINTS_FOR_A_BOUND = 60
-_REWRITTEN_WITHIN = 5  # sentences
 
 
 def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
@@ -80,7 +79,7 @@ def _starts_afresh(link: Link) -> bool:
         return not (used and all(map(context.is_local, used))) or bool(around.says("variant", around.lead))
     if context.variables(link.left) != context.variables(link.right):
         return True
-    if known.section != context.section or around.number - known.sentence > _REWRITTEN_WITHIN:
+    if not context.is_recent(known):
         return True
     is_other = around.says("variant", around.lead) or around.says("valued", around.lead, around.tail)
     return bool(is_other) and not around.says("operation", around.lead)

@@ -60,7 +60,7 @@ def _role(link: Link) -> tuple[str, bool]:
     if own in keys(link.right):
         return "an update", bool(link.right.mask & (op.KINKS | op.LOG))
     known = context.definition(own)
-    if known and known.place == link.clause.places[link.position]:  # taken in already, from a "where"
+    if known and link.clause.trailing and known.place == link.clause.places[link.position]:  # taken in already
         return "a definition", False
     if known and context.is_stale(known):
         return "a new definition", False

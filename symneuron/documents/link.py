@@ -35,7 +35,7 @@ _APPLICATION = re.compile(
 _OPERATOR = re.compile(r"\\(?:mathbf|boldsymbol|bm)\s*\{\s*[EPV]\s*\}\s*(?:\\left)?\[")
 _CORE_OF_A_NAME = re.compile(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+)")
 _REAL_ONLY = op.DECIMAL | op.DIV | op.KINKS | op.EXP | op.LOG | op.CALL | op.SIGMOID | op.TANH | op.PARTIAL
-_FRESH_FOR = 6  # sentences, after which an example may have been changed in words
+_FRESH_FOR = 6  # sentences, after which an example that has not gone on may have been changed in words
 _LONGEST_SHOWN = 300
 
 
@@ -133,8 +133,10 @@ class Link:
             return "the text does not say that σ is the sigmoid"
         if any(self.context.is_stale(fact) for fact in facts):
             return "a definition that it needs may no longer be in force"
-        old = [fact.kind for fact in facts if around.number - fact.sentence > _FRESH_FOR]
-        if Kind.VALUE in old or (Kind.DEFINITION in old and not self.context.variables(self.claim, with_values=True)):
+        is_closed = not self.context.variables(self.claim, with_values=True)
+        kinds = (Kind.VALUE, Kind.DEFINITION) if is_closed else (Kind.VALUE,)
+        ages = [around.number - fact.sentence for fact in facts if fact.kind in kinds]
+        if ages and (min(ages) > _FRESH_FOR or max(ages) > 3 * _FRESH_FOR):
             return "it may speak of another function, or of other values"
         if self._may_apply_a_function(terms):
             return "a letter before a bracket may be a function"

@@ -20,6 +20,7 @@ _WORD_APPLIED = re.compile(
     r"\\(?:text|textrm|mathrm|operatorname)\s*\{\s*([A-Za-z]{2,})\s*\}\s*(?:\\left)?\(([^()+|=^_-]*?)(?:\\right)?\)"
 )
 _TUPLE = re.compile(r"(?:\\left)?\(((?:\s*-?[\d.]+\s*,)+\s*-?[\d.]+\s*)(?:\\right)?\)")
+_ANY_TUPLE = re.compile(r"(?:\\left)?\((.*?,.*?)(?:\\right)?\)", re.DOTALL)
 _NUMBERED = re.compile(r"(.+)_(\d)")
 _OVER_A_SET = re.compile(
     r"\\(sum|prod)\s*(?:\\limits)?\s*_\{\s*(\\?[A-Za-z]+)\s*\\in\b((?:[^{}]|\{[^{}]*\})*)\}(.*)", re.DOTALL
@@ -49,7 +50,9 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
         if parameters := _numbered_parameters(context, sides[0], sides[1]):
             sides = [side and rewrite(side, lambda t: parameters.get(t, t), op.INDEX) for side in sides]
         if any(is_bold(s) or s.data in _VECTOR_LETTERS for s in free_symbols(sides[0] or ZERO)):
-            sides = [side and _as_column(side) for side in sides]
+            sides = [side and _as_column(side, _TUPLE, context) for side in sides]
+        elif clause.sides[0].startswith("\\nabla"):
+            sides = [side and _as_column(side, _ANY_TUPLE, context) for side in sides]
     # A name on the left may be about to be defined anew.
     first = sides[0] and (_with_labels if is_name(sides[0]) else as_introduced)(context, sides[0])
     read.sides = [first, *[side and as_introduced(context, side) for side in sides[1:]]]
@@ -76,6 +79,8 @@ def _claims_a_letter(read: Chain, context: Context) -> bool:
     """Whether the clause gives e, π, σ or E a meaning of its own, which is then entered in the scope."""
     clause = read.clause
     first = read.statement.args[0] if read.statement and read.statement.op == op.IN else read.sides[0]
+    if len(read.sides) == 3 and read.sides[1] in _CONSTANTS and read.sides[2] is ONE:  # 0 < π < 1
+        first = read.sides[1]
     if first in _CONSTANTS and not clause.sides[-1].startswith(("2.7", "3.1", "\\lim", "\\sum")):
         context.scope.variables.add(_CONSTANTS[first])
         return True
@@ -112,11 +117,11 @@ def _claims_a_function_letter(read: Chain, context: Context) -> bool:
     return True
 
 
-def _as_column(t: Term) -> Term:
-    """A bold or a usual letter equal to (1, 2, 2) is a vector, and not an interval or a shape."""
-    match = _TUPLE.fullmatch(t.data) if t.op == op.FOREIGN else None
+def _as_column(t: Term, pattern: re.Pattern[str], context: Context) -> Term:
+    """A gradient, or a bold or usual letter, equal to (1, 2, 2) is a vector, and not an interval or a shape."""
+    match = pattern.fullmatch(t.data) if t.op == op.FOREIGN else None
     try:
-        entries = tuple(map(parse, match[1].split(","))) if match else ()
+        entries = tuple(parse(entry, context.scope) for entry in re.split(r"(?<!\\),", match[1])) if match else ()
     except SymneuronError:
         return t
     return make(op.MATRIX, entries, (len(entries), 1)) if entries else t

@@ -29,13 +29,14 @@ def _in_words(case: Case) -> str:
     conditions = [c for c in around.others() if c.unread and c.relations and not {"=", ":=", "≈"} & set(c.relations)]
     if any(condition.sides[0].partition("_")[0] in link.text for condition in conditions):
         return "a condition beside it is not understood"
-    words = around.says("equation", around.before, around.tail) or around.says("condition", around.lead)
+    is_solving = not case.definitions or any(map(link.context.is_local, link.context.constraints))
+    words = around.says("equation", around.before if is_solving else around.lead, around.tail)
+    words = words or around.says("condition", around.lead)
     is_last = link.position == len(link.clause.relations) - 1
     is_evaluated = link.differentiates or (link.left.op == op.CALL and link.left.mask & op.MATRIX)
     is_worked = is_step or (is_general and not around.is_demanded()) or (is_evaluated and link.right.args)
     if link.is_universal and case.evidence.balanced and not case.definitions and around.says("describing", words):
         words = around.says("equation", around.before.replace(words, ""), around.tail)
-    is_solving = not case.definitions or any(map(link.context.is_local, link.context.constraints))
     if around.is_step_of_argument() and (is_solving or IMPLIES.strip() in around.tail):
         words = words or IMPLIES.strip()
     if words and is_last and not (is_worked and link.claim.op == op.EQ):

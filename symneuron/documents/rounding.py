@@ -104,9 +104,9 @@ def printed_slack(printed: Term, values: Sequence[Fraction], exact: Sequence[Fra
 
 
 def _looks_rounded(decimal: Term, rough: bool) -> bool:
-    """0.73 does, but 0.1 and 1.5 look chosen."""
+    """0.73 does, but 0.1, 1.5 and 0.99 look chosen."""
     digits, places = decimal.data
-    return bool(digits >= 10 and (rough or places > 1))
+    return bool(digits >= 10 and (rough or places > 1) and digits != 10**places - 1)
 
 
 def input_slack(

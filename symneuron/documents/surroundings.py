@@ -142,7 +142,7 @@ class Surroundings:
                 is_condition = not {"=", ":=", "≈"} & set(clause.relations)
                 # A condition that leads to a consequence belongs to that.
                 following = words_of(items[position + 1 : position + 6]).partition(FORMULA)
-                if IMPLIES.strip() in words or self.language.find("consequence", words):
+                if IMPLIES.strip() in words or self.says("consequence", words) or self.says("rewriting", words):
                     return
                 if following[1] and (
                     IMPLIES.strip() in following[0] or self.language.starts("consequence", following[0])
