@@ -15,7 +15,9 @@ from symneuron.terms.walk import postorder
 _HEADS = {op.ADD: "+", op.NEG: "-", op.MUL: "*", op.DIV: "/", op.EQ: "=", op.NE: "distinct", **CONNECTIVES}
 _HEADS |= {op.LT: "<", op.LE: "<=", op.GT: ">", op.GE: ">="}
 _LINEAR_WORK, _NONLINEAR_WORK = 40_000_000, 1_000_000  # in Z3's units; it decides every linear claim in the end
-_MOST_DEGREE = 16
+_MOST_EXPONENT = 16
+_MOST_DEGREE = 256  # Z3 cannot be interrupted while it multiplies out
+_MOST_DEPTH = 1000  # Z3 recurses, and a stack overflow would end the process
 
 
 def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
@@ -44,6 +46,7 @@ class _Script:
         self.unknowns: dict[Term, str] = {}
         self.is_nonlinear = False
         self._names: dict[Term, str] = {}
+        self._sizes: dict[Term, tuple[int, int]] = {}  # depth and degree
         self._lets: list[str] = []
         self._weights = Weights()
 
@@ -58,8 +61,21 @@ class _Script:
         for t in postorder(root):
             if t not in names:
                 check_time()
+                self._sizes[t] = self._size(t)
                 names[t] = self._node(t, [names[arg] for arg in t.args])
         return names[root]
+
+    def _size(self, t: Term) -> tuple[int, int]:
+        if not t.args or not t.mask & VARYING:
+            return 0, int(t.op == op.SYMBOL)
+        depths, degrees = zip(*[self._sizes[arg] for arg in t.args], strict=True)
+        depth = max(depths) + (len(t.args) // 2 if t.op == op.CASES else 1)
+        degree = sum(degrees) if t.op == op.MUL else max(1, *degrees)
+        if t.op == op.POW:
+            degree *= int(self._constant(t.args[1]).ceil())
+        if depth > _MOST_DEPTH or degree > _MOST_DEGREE:
+            raise Undecided
+        return depth, degree
 
     def _let(self, formula: str) -> str:
         self._lets.append(f"(let ((t{len(self._lets)} {formula}))")
@@ -81,7 +97,7 @@ class _Script:
                 return self._cases(t, args)
             case op.POW:
                 exponent = self._constant(t.args[1])
-                if exponent.q != 1 or not 0 <= exponent <= _MOST_DEGREE:
+                if exponent.q != 1 or not 0 <= exponent <= _MOST_EXPONENT:
                     raise Undecided
                 self.is_nonlinear = True
                 return self._let(f"(* 1.0 {' '.join(args[:1] * int(exponent.p))})")

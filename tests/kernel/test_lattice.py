@@ -325,3 +325,13 @@ def test_a_false_part_without_variables_is_not_proved():
     for ramps in ([relu(x) for x in variables(5)], [relu(x) ** 2 for x in variables(5)]):
         assert decide(le(ONE, add([one, *ramps])), []) is True
         assert decide(le(number(5), add([one, *ramps])), []) is not True
+
+
+@pytest.mark.parametrize(
+    ("layer", "depth"),
+    [(lambda u, v: if_else(le(u, v), u + 1, absolute(u)), 10_000), (lambda u, v: u * u, 40), (lambda u, v: u**16, 10)],
+)
+def test_z3_is_not_asked_what_would_overflow_its_stack_or_memory(layer, depth):
+    u, v = variables(2)
+    assert verbatim.decide(le(ZERO, layer(absolute(u), v)), []) is True
+    assert verbatim.decide(le(ZERO, reduce(layer, [v] * depth, absolute(u))), []) is False
