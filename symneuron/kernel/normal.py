@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 LAZY = op.BINDERS | op.CASES | op.INDEX | op.APPLY  # these choose which arguments to normalise
 _LARGEST_FACTORIAL = 5000
 _FEW_RIVALS = 4  # a maximum of more stays an atom, since with |·| its size would double with each
+MOST_COMPARED = 8  # arguments of a maximum, each with each
 
 
 def of_node(context: Context, t: Term, args: list[Poly]) -> Poly:
@@ -60,12 +61,8 @@ def of_node(context: Context, t: Term, args: list[Poly]) -> Poly:
             return powers.absolute(context, args[0])
         case op.RELU:
             return _extreme(context, 1, args[0], {})
-        case op.MAX | op.MIN if len(args) > _FEW_RIVALS and t.mask & op.SYMBOL:
-            side = 1 if t.op == op.MAX else -1
-            rivals = tuple([context.term(poly.scale(p, side)) for p in args])
-            return poly.scale(context.atom(node(op.MAX, *rivals)), side)
         case op.MAX | op.MIN:
-            return reduce(lambda a, b: _extreme(context, 1 if t.op == op.MAX else -1, a, b), args)
+            return _extreme_of_all(context, 1 if t.op == op.MAX else -1, args)
         case op.CASES:
             return _cases(context, t)
         case op.DELTA:
@@ -105,6 +102,32 @@ def _sigmoid(context: Context, u: Poly) -> Poly:
 def _extreme(context: Context, side: int, a: Poly, b: Poly) -> Poly:
     spread = poly.scale(powers.absolute(context, poly.minus(a, b)), side)
     return poly.scale(poly.total((a, b, spread)), fmpq(1, 2))
+
+
+def _extreme_of_all(context: Context, side: int, args: list[Poly]) -> Poly:
+    if len(args) > _FEW_RIVALS:
+        args = _contenders(context, side, args)
+    if len(args) > _FEW_RIVALS:
+        rivals = [context.term(poly.scale(p, side)) for p in sorted(args, key=lambda p: sorted(p.items()))]
+        if any(t.mask & op.SYMBOL for t in rivals):
+            return poly.scale(context.atom(node(op.MAX, *rivals)), side)
+    return reduce(lambda a, b: _extreme(context, side, a, b), args)
+
+
+def _contenders(context: Context, side: int, args: list[Poly]) -> list[Poly]:
+    """Without the arguments that are repeated or, among a few, evidently outdone."""
+
+    def outdoes(p: Poly, q: Poly) -> bool:
+        return signs.within(context.sign(poly.scale(poly.minus(p, q), side)), NONNEGATIVE)
+
+    distinct = list({context.term(p): p for p in args}.values())
+    if len(distinct) > MOST_COMPARED:
+        return distinct
+    kept: list[Poly] = []
+    for p in distinct:
+        if not any(outdoes(q, p) for q in kept):
+            kept = [*[q for q in kept if not outdoes(p, q)], p]
+    return kept
 
 
 def _odd(context: Context, function: int, u: Poly) -> Poly:

@@ -6,6 +6,7 @@ from flint import fmpq
 
 from symneuron.kernel import Goal
 from symneuron.kernel.context import Context
+from symneuron.kernel.normal import MOST_COMPARED
 from symneuron.kernel.signs import NONZERO
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import MINUS_ONE, ZERO, is_infinite, node
@@ -105,6 +106,13 @@ def parities(t: Term) -> list[Term]:
     """Whether each exponent of -1 is even. Such a split would spoil an induction, so it comes after."""
     powers = postorder(t, having=op.POW, closed=op.BINDERS | op.CASES)
     return [node(op.GT, u, ZERO) for u in powers if u.op == op.POW and u.args[0] is MINUS_ONE]
+
+
+def among_rivals(context: Context, t: Term) -> list[Term]:
+    """Splits that take an argument from a maximum that is an atom. The solver mostly does without them."""
+    maxima = [u for u in postorder(t, having=op.MAX, closed=op.BINDERS | op.CASES) if u.op == op.MAX]
+    found = [node(op.GT, *u.args[:2]) for u in maxima if len(u.args) <= MOST_COMPARED]
+    return [case for case in found if context.holds(case) is None]
 
 
 def around_fraction(context: Context, point: dict[Term, fmpq]) -> Term | None:

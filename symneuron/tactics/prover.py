@@ -112,8 +112,6 @@ class Prover:
         claim = goal.claim
         if claim.op & (op.AND | op.IMPLIES | op.FORALL) or (claim.op == op.NOT and claim.args[0].op != op.TRUE):
             return self.apply(partial(rules.unfold, goal), depth)
-        if len(rules.extremes(claim)) > _FEW_CASES - 1:
-            return self.apply(partial(rules.unfold, goal), depth)
         if claim.op == op.DEFINED:
             return self._exists(goal, depth)
         if step := self.apply(partial(closing_move, goal), depth):
@@ -130,6 +128,8 @@ class Prover:
 
     def calculate(self, goal: Goal, depth: int) -> Step | None:
         """Prove a goal whose side conditions are among its hypotheses."""
+        if len(rules.extremes(goal.claim)) >= _FEW_CASES:
+            return self.apply(partial(rules.unfold, goal), depth)
         if any(t.mask & op.DERIVATIVE for t in (goal.claim, *goal.hypotheses)):
             reduction = rules.differentiate(goal)
             (result,) = reduction.subgoals
@@ -206,6 +206,8 @@ class Prover:
         yield partial(self.by_solver, goal, _THOROUGH if depth else _QUICK)
         if depth < 1:
             return
+        for case in cases.among_rivals(goal.context, gap)[:1]:
+            yield partial(self.attempt, partial(rules.split, goal, case), depth, self.by_cases)
         if mask & op.SUM and ordering:
             yield partial(summation.by_terms, self, goal, depth - 1)
         if transcendental or any(h.mask & inequalities.TRANSCENDENTAL for h in goal.hypotheses):
