@@ -4,15 +4,16 @@ import re
 
 from symneuron.documents.case import MOST_DEFINITIONS, SHORT, Case
 from symneuron.documents.link import shown, statements
-from symneuron.documents.quantities import COUNTERS, is_name, is_quantity, keys, letter, nodes, subscript_letters
+from symneuron.documents.quantities import COUNTERS, is_name, is_quantity, key, keys, letter, nodes, subscript_letters
 from symneuron.meaning.names import is_bold, is_capital
+from symneuron.refute.point import family_name
 from symneuron.terms import Term, op
 from symneuron.terms.build import PI, ZERO, E, all_of, symbol
 from symneuron.terms.walk import exceeds, free_symbols
 
 _DIFFERENTIAL = re.compile(r"(?<![A-Za-z{\\/])(?<!\{ )(?:d|\\Delta ) ?(?:[A-Za-z(]|\\(?!cdot|times|right|[,;]))")
 _PLAIN_D = re.compile(r"(?<![A-Za-z\\])d\s*(?:[-+)=]|$)")
-_EXPECTATION = re.compile(r"(?:\\math\w+\{)?E\b(?!\}? \d)|E_")
+_EXPECTATION = re.compile(r"(?:\\[a-z]+\{)*E\b(?!\}? \d)|E_")
 _IMAGINARY = (symbol("i"), symbol("j"), symbol("\\mathrm{i}"))
 _TRANSPOSES = (symbol("T"), symbol("H"))
 
@@ -47,6 +48,9 @@ def _in_letters(case: Case) -> str:
     places = [u for t in nodes(case.trial.problem.claim, op.INDEX | op.RANGED) for u in t.args[1:]]
     if case.definitions and any(place.mask & (op.DIV | op.EXP) for place in places):
         return "a subscript or a bound in it has been given another meaning"
+    families = {letter(family_name(t.args[0])) for t in nodes(case.trial.problem.claim, op.INDEX)}
+    if any(key(fact.statement.args[0]) in families for fact in case.definitions):
+        return "a definition of a letter may be meant for its entries too"
     if symbol("I") in free and symbol("I") in free_symbols(case.trial.problem.claim):
         return "I may be an identity matrix"
     if any(_EXPECTATION.match(name) and not is_quantity(name) for name in link.context.variables(claim)):

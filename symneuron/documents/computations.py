@@ -156,7 +156,7 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     ):
         return "a definition that it needs may no longer be in force"
     pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
-    if not link.in_chain and not all(map(link.context.is_recent, pieces)):
+    if not link.in_chain and not all(map(link.context.is_local, pieces)):
         return "it may speak of another function"
     # "The new estimate is" names the result, while "with the new weights" changes what goes in.
     names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)

@@ -70,11 +70,12 @@ def judge_identity(link: Link, facts: Sequence[Fact]) -> Finding:
 def _starts_afresh(link: Link) -> bool:
     """Whether a name that has a formula is being given another, and not the same one in a new form."""
     around, context = link.around, link.context
-    if around.says("definition", around.lead):
+    known = context.definition(key(link.left))
+    if around.says("definition", around.lead) or (known and key(known.statement.args[0]) != key(link.left)):
         return True
     if around.says("rewriting", around.lead):
         return False
-    if not (known := context.definition(key(link.left))):  # z = log(p / (1 - p)) after p = σ(z) inverts a function
+    if not known:  # z = log(p / (1 - p)) after p = σ(z) inverts a function
         used = [fact for name in keys(link.right) if (fact := context.definition(name))]
         return not (used and all(map(context.is_local, used))) or bool(around.says("variant", around.lead))
     if context.variables(link.left) != context.variables(link.right):
@@ -115,6 +116,8 @@ def _rescue(link: Link, readings: Iterable[Reading]) -> Finding | None:
 def _judge_bound(case: Case) -> Finding:
     """An inequality is a condition, unless it is claimed everywhere or can hold nowhere."""
     link, facts = case.link, case.facts
+    if is_name(link.left) and is_name(link.right) and not link.claim.mask & op.APPLY:
+        return link.open_equation()
     if link.is_universal and case.special_case:
         return link.excused(case.special_case, facts)
     reverse = node(_REVERSED[link.claim.op], link.left, link.right)

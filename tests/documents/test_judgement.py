@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from symneuron.documents.judge import INTERNAL_ERROR
 from symneuron.meaning import problem
 from symneuron.notation import parse
 from symneuron.tactics.decision import decide
@@ -40,6 +41,7 @@ def test_a_slip_is_refuted_at_its_place(check, name, text):
 def test_a_correct_document_raises_no_alarm(check, name, text):
     report = check(text, name)
     assert report.findings or "price" in name
+    assert not [finding for finding in report.findings if INTERNAL_ERROR in finding.reason]
     assert not having(report, "refuted")
 
 
