@@ -41,9 +41,10 @@ class Case:
 
     @property
     def is_declared_general(self) -> bool:
-        around = self.link.around
-        is_declared = any(other.relations for other in around.others()) or around.says("real", around.whole)
-        return self.link.is_universal and bool(is_declared)
+        """Whether it is claimed for all values, and the text says what each variable ranges over."""
+        link, around = self.link, self.link.around
+        is_declared = all(name in link.context.conditions for name in link.context.variables(link.claim))
+        return link.is_universal and bool(is_declared or around.says("real", around.whole))
 
     @cached_property
     def special_case(self) -> str:

@@ -17,7 +17,6 @@ from symneuron.verdict import Status
 from symneuron.verifier import verify
 
 _SIGNS = {op.LT: (-1,), op.LE: (-1, 0), op.GT: (1,), op.GE: (0, 1)}
-_SHAPES = re.compile(r"[(\[]\s*\d+\s*\\times\s*\d+\s*[)\]]\s*(?:\\cdot|\\times)?\s*[(\[]\s*\d+\s*\\times")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?\b(?![:)]|\.\d)")  # but not the 2 of "step 2:"
 _ROUNDED_UP = op.DIV | op.LOG | op.CALL  # what a count of batches, bits or rows comes from
 _EXAMPLE_LASTS = 3  # sentences
@@ -147,16 +146,15 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
         return f"it may be meant in floating point (“{words}”)"
     if any(t.data == "angle" for t in nodes(link.claim, op.DOT)) and not link.claim.mask & (op.MATRIX | op.SYMBOL):
         return "its angle brackets may hold vectors"
-    if _SHAPES.search(text):
-        return "its numbers may be the shapes of arrays"
     if link.in_chain and _goes_on_from(link):
         return "it may carry on from its last result, as on a calculator"
     if any(
         fact.doubtful or fact.section != around.sentence.section for fact in facts if fact.kind is not Kind.CONDITION
     ):
         return "a definition that it needs may no longer be in force"
-    pieces = [fact for fact in facts if fact.kind is Kind.DEFINITION and fact.statement.mask & op.CASES]
-    if not link.in_chain and not all(map(link.context.is_local, pieces)):
+    old = [fact for fact in facts if fact.kind is Kind.DEFINITION and not link.context.is_local(fact)]
+    is_reused = any(key(fact.statement.args[0]) in link.context.reused for fact in old)
+    if is_reused or (not link.in_chain and any(fact.statement.mask & op.CASES for fact in old)):
         return "it may speak of another function"
     # "The new estimate is" names the result, while "with the new weights" changes what goes in.
     names_result = around.says("copula", around.lead) and not around.says("valued", around.lead)

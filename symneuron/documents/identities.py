@@ -86,15 +86,17 @@ def _starts_afresh(link: Link) -> bool:
     return bool(is_other) and not around.says("operation", around.lead)
 
 
-def _is_new_form(link: Link, slip: Slip) -> bool:
+def _is_new_form(link: Link, slip: Slip | None) -> bool:
     """A variant of a definition is mended to the definition; a slip in rewriting it is mended to another formula."""
     around, known = link.around, link.context.definition(key(link.left))
-    if not slip.side:
-        return False
+    is_said = around.says("rewriting", around.lead)
+    if not slip or not slip.side:
+        return bool(is_said)
     forms = (known.statement.args[1], *known.alternatives) if known else ()
-    if any(are_alike(slip.repaired.args[1], form) or link.right in repairs(form, ()) for form in forms):
+    is_variant = not is_said and any(link.right in repairs(form, ()) for form in forms)
+    if is_variant or any(are_alike(slip.repaired.args[1], form) for form in forms):
         return False
-    if around.says("operation", around.lead) or not known:
+    if is_said or around.says("operation", around.lead) or not known:
         return True
     # To bring in a defined name, or to get rid of one, is to substitute.
     old, new = ({name for name in keys(t) if link.context.definition(name)} for t in (forms[0], link.right))
@@ -135,8 +137,7 @@ def _judge_equation(case: Case) -> Finding:
         if slip := find_slip(link.claim, statements(premises), shapes, case.evidence.strays, natures):
             facts = premises
             break
-    may_redefine = link.restates and not link.around.says("rewriting", link.around.lead)
-    if may_redefine and not (slip and _is_new_form(link, slip)):
+    if link.restates and not _is_new_form(link, slip):
         return link.open_equation()
     if slip and slip.nature in (Nature.TERM, Nature.SURPLUS) and _is_another_entry(link):
         return link.open_equation()

@@ -29,9 +29,10 @@ _PROOF_WORK = 12_000
 SECONDS = 10.0
 # A name, or a bracket, and then in brackets a lone name or a numeral.
 _APPLICATION = re.compile(
-    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}']*(?:_\w)?\s*(?:\\left)?[(\[]"
-    r"(?:(?:[\s{]|\\[a-z]+(?=[\s{]))*\\?[A-Za-z]+|\s*(-?\d+))[\s}]*(?:\\right)?[)\]]"
+    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}']*(?:_\w)?[\s']*(?:\\left)?[(\[]"
+    r"(?:(?:[\s{]|\\[a-z]+(?=[\s{]))*\\?[A-Za-z]+(?:_\{\\text\{\w+\})?|\s*(-?\d+))[\s}]*(?:\\right)?[)\]]"
 )
+_SHAPES = re.compile(r"[(\[]\s*\w+\s*\\times\s*\w+\s*[)\]](?:\s|\\[,;]|\\cdot|\\times)*[(\[]\s*\w+\s*\\times")
 _OPERATOR = re.compile(r"\\(?:mathbf|boldsymbol|bm)\s*\{\s*[EPV]\s*\}\s*(?:\\left)?\[")
 _CORE_OF_A_NAME = re.compile(r"(?:\\[a-z]+\{)*(\\?[A-Za-z]+)")
 _REAL_ONLY = op.DECIMAL | op.DIV | op.KINKS | op.EXP | op.LOG | op.CALL | op.SIGMOID | op.TANH | op.PARTIAL
@@ -122,6 +123,8 @@ class Link:
             return "* between arrays may be a convolution, or act entry by entry"
         if any(_is_array(t.args[1]) for t in nodes(self.claim, op.DIV)):
             return "it is not clear what dividing by an array means"
+        if _SHAPES.search(self.text):
+            return "it may speak of the shapes of arrays"
         has_list = any(fact.kind is Kind.DEFINITION and fact.statement.mask & op.MATRIX for fact in facts)
         if has_list and any(t.data in ("1", "inf") for t in nodes(self.claim, op.NORM)):
             return "its norm may be that of a matrix with one row"
