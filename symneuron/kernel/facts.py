@@ -19,6 +19,7 @@ from symneuron.kernel.polynomial import Poly
 from symneuron.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, SIGNS, ZERO_SIGN
 from symneuron.terms import Term, number, op
 from symneuron.terms.build import FALSE, ZERO, is_infinite, node
+from symneuron.terms.clock import check_time
 from symneuron.terms.walk import depends_on, free_symbols, fresh, postorder, substitute
 
 if TYPE_CHECKING:
@@ -162,13 +163,24 @@ def _compare(context: Context, p: Poly, allowed: int, solve: bool) -> None:
                 _compare(context, tight, NONNEGATIVE, solve)
                 continue
         _file(context, (q, strict))
-    for atom in poly.atoms_of(p):
-        if context.atoms.terms[atom].op & (op.ABS | op.FLOOR):  # so that a question about u finds a fact about |u|
-            for row in list(order.axioms(context, atom)):
-                _file(context, row)
+    _file_axioms(context, p)
     context.forget()
     if not linear:
         _compare_factors(context, p, allowed, solve)
+
+
+def _file_axioms(context: Context, p: Poly) -> None:
+    """So that a question about u finds a fact about |u|, or about a maximum that has u or |u| among its arguments."""
+    pending = list(poly.atoms_of(p))
+    seen = set(pending)
+    for atom in pending:
+        kind = context.atoms.terms[atom].op
+        for row in list(order.axioms(context, atom)) if kind & (op.ABS | op.MAX | op.FLOOR) else ():
+            _file(context, row)
+            if kind == op.MAX:
+                check_time()
+                pending += [inner for inner in poly.atoms_of(row[0]) if inner not in seen]
+                seen.update(poly.atoms_of(row[0]))
 
 
 def _file(context: Context, row: Row) -> None:
