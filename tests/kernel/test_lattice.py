@@ -9,7 +9,7 @@ import pytest
 from symneuron.kernel import thresholds, verbatim
 from symneuron.kernel.lattice import LITTLE, decide
 from symneuron.terms import number, op
-from symneuron.terms.build import HALF, ONE, ZERO, add, all_of, if_else, node, symbol
+from symneuron.terms.build import HALF, ONE, TRUE, ZERO, add, all_of, if_else, node, symbol
 from tests.kernel.z3_judge import agrees_with_z3, can_fail, eq, fraction, le, relu
 
 
@@ -335,3 +335,35 @@ def test_z3_is_not_asked_what_would_overflow_its_stack_or_memory(layer, depth):
     u, v = variables(2)
     assert verbatim.decide(le(ZERO, layer(absolute(u), v)), []) is True
     assert verbatim.decide(le(ZERO, reduce(layer, [v] * depth, absolute(u))), []) is False
+
+
+def false_claims():
+    """Each is false, and is proved if one guard is dropped."""
+    u, v = variables(2)
+    top = greatest(u, v)
+    return [
+        (eq(if_else(eq(u, ZERO), u, ZERO), least(u, ZERO)), []),
+        (eq(if_else(node(op.GE, u, v), u, v), least(u, v)), []),
+        (node(op.LT, relu(u), ZERO), [le(u, ZERO)]),
+        (le(relu(u) + 1, ZERO), [le(u, ZERO)]),
+        (le(v, ZERO), [le(relu(u) + 0 * relu(v), ZERO)]),
+        (eq(top + relu(v), ZERO), [le(u, ZERO), le(v, ZERO)]),
+        (le(u, ZERO), [le(ZERO, relu(u))]),
+        (node(op.GT, top, u), []),
+        (node(op.LT, u, top), []),
+        (node(op.LT, u + v, top + least(u, v)), []),
+        (le(top, u), [le(u, v)]),
+        (node(op.NE, absolute(u), ONE), [le(u, ONE)]),
+        (le(node(op.CASES, ONE, le(u, ZERO), ZERO, le(u, ONE), ZERO, TRUE), ZERO), []),
+        (le(u, ONE), [node(op.NE, u, ONE)]),
+    ]
+
+
+@pytest.mark.parametrize(("claim", "hypotheses"), false_claims())
+def test_near_misses_are_not_proved(claim, hypotheses):
+    assert can_fail(claim, hypotheses)
+    assert True not in [
+        decide(claim, hypotheses),
+        decide(claim, hypotheses, LITTLE),
+        verbatim.decide(claim, hypotheses),
+    ]

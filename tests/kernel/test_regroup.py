@@ -11,7 +11,7 @@ from symneuron.kernel.regroup import same
 from symneuron.kernel.residues import Residues
 from symneuron.refute import NoValue, evaluate
 from symneuron.terms import number, op
-from symneuron.terms.build import HALF, ONE, ZERO, add, if_else, node, symbol
+from symneuron.terms.build import HALF, ONE, TRUE, ZERO, add, if_else, node, symbol
 
 x, y, z = map(symbol, "xyz")
 
@@ -193,3 +193,20 @@ def test_steps_agree_away_from_the_jump():
     assert same(step(op.EQ, 1, 0), ZERO, away)
     assert not same(step(op.GT, 1, 0), step(op.LT, 0, 1), [node(op.GE, x + y, ZERO)])
     assert not same(step(op.GT, 1, 0), step(op.LT, 1, 0), away)
+
+
+def test_a_step_is_on_one_term_and_against_zero():
+    def step(u, level=ZERO):
+        return if_else(node(op.GT, u, level), ONE, ZERO)
+
+    away = [node(op.NE, x, ZERO)]
+    opposite = if_else(node(op.LT, x, ZERO), ZERO, ONE)
+    assert same(step(x), opposite, away)
+    assert not same(step(x), opposite, [node(op.NE, x, ONE)])
+    assert not same(step(x), step(x, ONE), away)
+    assert not same(step(x), node(op.CASES, ONE, node(op.GT, x, ZERO), ZERO, node(op.GT, y, ZERO), ONE, TRUE), away)
+
+
+def test_a_logarithm_in_a_long_sum_is_not_all_of_it():
+    rest = [symbol(f"x_{k}") for k in range(4)]
+    assert not same(node(op.EXP, add([node(op.LOG, x), *rest])), x, [])

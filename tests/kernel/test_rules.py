@@ -412,3 +412,27 @@ def test_attained():
     assert refused(rules.attained, Goal(FALSE, natural(n)), top)
     assert refused(rules.attained, Goal(FALSE), total(i, i, 1, 2))
     assert refused(rules.attained, Goal(FALSE), integral(i, i, 1, 2))
+
+
+@pytest.mark.parametrize(
+    "derivatives",
+    [
+        d(x * x * y, x, 3) + d(x * x * y, y),
+        d(x * y) + 2 * d(x * y),
+        d(x * y) + d(x * y * y, y),
+        d(total(x * y, i, 1, 2)) + d(total(x * y, i, 1, 2), y),
+        d(maximum(x, y)) + d(maximum(x, y), y),
+        d(sqrt((x - 1) ** 4) + y) + d(sqrt((x - 1) ** 4) + y, y),
+    ],
+)
+def test_only_derivatives_of_one_smooth_function_at_one_point_share_a_pass(derivatives):
+    where = point(x=1, y=1)
+    (plain,) = rules.differentiate(Goal(eq(derivatives, 0))).subgoals
+    (shared,) = rules.differentiate(Goal(eq(derivatives, 0)), forwards=True).subgoals
+    assert value(shared.claim.args[0], where) == value(plain.claim.args[0], where)
+
+
+def test_a_hypothesis_keeps_only_its_own_point_from_a_kink():
+    identity = relu(x) - relu(-x)
+    goal = Goal(eq(d(identity, x, 0), 0), [ne(x, 0), ne(-x, 0)])
+    assert leaves_a_false_subgoal(rules.differentiate(goal), x=1)

@@ -7,8 +7,10 @@ import pytest
 from flint import fmpq, fmpq_poly
 
 from symneuron.errors import OutOfTime
+from symneuron.kernel.folding import _covers
 from symneuron.kernel.line import AFTER, BEFORE, END, START, cut_at, plainest, signs
-from symneuron.kernel.sweep import decide
+from symneuron.kernel.sweep import Sweep, decide
+from symneuron.kernel.weights import Undecided
 from symneuron.refute import evaluate
 from symneuron.terms import number, op
 from symneuron.terms.build import HALF, ONE, TRUE, TWO, ZERO, add, if_else, node, symbol
@@ -288,3 +290,24 @@ def test_a_wide_layer_on_a_wide_layer(direction):
     assert decide(eq(layer(layer(direction * x, 1), -1), direction * x), []) is True
     claim = eq(layer(layer(direction * x, 1), 1), direction * x)
     assert can_fail(claim, [], decide(claim, []))
+
+
+def test_what_may_be_undefined_is_neither_cleared_nor_cancelled():
+    assert decide(le(1 / -relu(x), ZERO), []) is False
+    assert decide(le(ZERO, (1 / (1 + x * x) - 2) ** HALF + 9), []) is False
+    for exponent in (number(-1), HALF):
+        power = x**exponent
+        with pytest.raises(Undecided):
+            Sweep(x, [(START, 1)]).function(eq(power, power))
+
+
+def test_a_piece_is_not_covered_by_one_that_has_less_to_spare_only_at_its_ends():
+    bound = (le(x, ONE), 0)
+    hump = fmpq_poly([0, 1, -1])
+    assert _covers({bound: fmpq_poly([0, 1])}, {})
+    assert not _covers({}, {bound: hump})
+
+
+def test_the_sign_at_a_single_point():
+    point = cut_at(fmpq(1), BEFORE), cut_at(fmpq(1), AFTER)
+    assert signs(fmpq_poly([-1, 0, 0, 1]), *point) == [(point[0], 0)]
