@@ -57,7 +57,7 @@ def unicode_name(name: str) -> str:
     text = re.sub(r"\\([A-Za-z]+)", lambda m: GREEK.get(m[1], m[0]), name)
     text = _FONT.sub(lambda m: _in_font(m[1], m[2]), text)
     text = _ACCENTED.sub(lambda m: m[2] + ACCENTS[m[1]], text)
-    text = re.sub(r"_(?:\{(\d+)\}|(\d))", lambda m: "".join(SUBSCRIPTS[c] for c in m[1] or m[2]), text)
+    text = re.sub(r"_(?:\{([0-9]+)\}|([0-9]))", lambda m: "".join(SUBSCRIPTS[c] for c in m[1] or m[2]), text)
     return unicodedata.normalize("NFC", text.replace("^{*}", "^*"))
 
 

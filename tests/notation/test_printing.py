@@ -66,3 +66,7 @@ def test_deep_and_shared_terms():
     assert plain(shared, 20) == "(" * 19 + "…"
     with pytest.raises(TooLarge):
         latex(make(op.ADD, (number(10**5000),) * 300))
+
+
+def test_a_bold_digit_in_a_subscript_is_no_numeral():
+    assert plain(symbol(r"P_{\mathbf{1}}")) == "P_{𝟏}"
