@@ -86,8 +86,8 @@ def _in_quantities(case: Case) -> str:
     link, claim = case.link, case.link.claim
     if any(map(is_quantity, case.evidence.vanishing)):
         return "it may use the value of a probability"
-    factors = [factor for product in nodes(link.right, op.MUL | op.DOT) for factor in product.args]
-    if case.evidence.vanishing and (ZERO in factors or symbol("\\mathbf{0}") in factors):
+    parts = [part for t in nodes(link.right, op.MUL | op.DOT | op.ADD) for part in t.args]
+    if case.evidence.vanishing and (ZERO in parts or symbol("\\mathbf{0}") in parts):
         return "a part of it seems to be known to be zero"
     pieces = [fact for fact in case.definitions if fact.statement.mask & op.CASES]
     if not link.context.variables(claim) and not all(map(link.context.is_local, pieces)):

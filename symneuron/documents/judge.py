@@ -35,7 +35,7 @@ def judge(link: Link) -> Finding:
     except RecursionError:
         finding = link.unknown("it is nested too deeply")
     except Exception as error:  # a fault of ours in one formula must not cost the user the rest of a book
-        return link.unknown(f"{INTERNAL_ERROR}: {type(error).__name__}: {error}")
+        return link.failed(f"{INTERNAL_ERROR}: {type(error).__name__}: {error}")
     if finding and (not role or finding.status in (PROVED, REFUTED)):
         return finding
     link.is_open = False

@@ -93,6 +93,10 @@ class Link:
     def unknown(self, reason: str, facts: Sequence[Fact] = ()) -> Finding:
         return self._finding(UNKNOWN, reason, reading=shown(self.claim), given=self._premises(facts))
 
+    def failed(self, reason: str) -> Finding:
+        """It does not show the reading, since that may be what failed."""
+        return self._finding(UNKNOWN, reason)
+
     def attempt(self, claim: Term, facts: Sequence[Fact], remark: str = "", brisk: bool = False) -> Finding:
         """Try for a proof of a claim that held where it was tried."""
         verdict = brief_verdict(claim, statements(facts), brisk)

@@ -10,7 +10,7 @@ from symneuron.documents.naming import as_introduced, with_quantities
 from symneuron.documents.quantities import head, keys, nodes
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.terms import Term, make, number, op
-from symneuron.terms.build import PI, call, mul, node, symbol
+from symneuron.terms.build import PI, add, call, mul, node, symbol
 from symneuron.terms.walk import free_symbols, rewrite
 
 _SIGMA = symbol("\\sigma")
@@ -94,6 +94,8 @@ def conceivable_readings(link: Link, facts: Sequence[Fact]) -> Iterator[Reading]
         yield _rewritten(claim, [f for f in facts if f not in own], _as_sigmoid, "if σ is the sigmoid")
     if any(_is_signed_power(t) for product in nodes(claim, op.MUL | op.DOT) for t in product.args[1:]):
         yield _rewritten(claim, facts, _with_sign_in_base, "with a minus sign inside a power")
+    if any(_with_longer_sum(t) is not t for t in nodes(claim, op.DIV)):
+        yield _rewritten(claim, facts, _with_longer_sum, "if a sum reaches over its whole numerator")
     if any(_is_mixed_number(t) for t in nodes(claim, op.MUL)):
         yield _rewritten(
             claim, facts, lambda t: t.args[0] + t.args[1] if _is_mixed_number(t) else t, "with mixed numbers"
@@ -171,6 +173,15 @@ def _is_signed_power(t: Term) -> bool:
 def _with_sign_in_base(t: Term) -> Term:
     """6 × -0.4² for 6 × (-0.4)²."""
     return (-t.args[0].args[0]) ** t.args[0].args[1] if _is_signed_power(t) and t.args[0].op == op.POW else t
+
+
+def _with_longer_sum(t: Term) -> Term:
+    """The Σ x_i - μ above a fraction line for Σ (x_i - μ)."""
+    if t.op != op.DIV or t.args[0].op != op.ADD:
+        return t
+    first, *rest = t.args[0].args
+    is_sum = first.op == op.SUM or (first.op == op.OVER and first.data == op.SUM)
+    return make(first.op, (add([first.args[0], *rest]), *first.args[1:]), first.data) / t.args[1] if is_sum else t
 
 
 def _in_degrees(t: Term) -> Term:

@@ -144,6 +144,8 @@ class Surroundings:
                 following = words_of(items[position + 1 : position + 6]).partition(FORMULA)
                 if IMPLIES.strip() in words or self.says("consequence", words) or self.says("rewriting", words):
                     return
+                if re.search(r";\W*[○\w]", words) and not self.language.starts("trailing", words.rpartition(";")[2]):
+                    return
                 if following[1] and (
                     IMPLIES.strip() in following[0] or self.language.starts("consequence", following[0])
                 ):
