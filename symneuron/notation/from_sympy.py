@@ -33,7 +33,7 @@ _STRETCH = 60  # levels
 
 
 class _Deeper(Exception):
-    """Names the node at which a stretch of recursion ends."""
+    """Names the node at which a stretch of recursion ends, and then others that are to be converted after it."""
 
 
 class _Plans(dict[type, tuple[bool, Any]]):
@@ -90,7 +90,7 @@ class Importer:
                 result = self._done.get(id(waiting[-1])) or self._node(waiting[-1], _STRETCH)
                 waiting.pop()
             except _Deeper as deeper:
-                waiting.append(deeper.args[0])
+                waiting += reversed(deeper.args)
         return result
 
     def _node(self, e: Any, room: int) -> Any:
@@ -100,6 +100,8 @@ class Importer:
             t = done[id(e)] = how(self, e, None)
             return t
         if not room:
+            if id(e) in done:  # an empty tuple, which the callers take for nothing
+                return done[id(e)]
             raise _Deeper(e)
         room -= 1
         children = e._args
@@ -111,8 +113,12 @@ class Importer:
             args = (done.get(id(children[0])) or self._node(children[0], room),)
         else:
             listed = []
-            for child in children:  # a comprehension would make the locals cells, which slows every call
-                listed.append(done.get(id(child)) or self._node(child, room))
+            try:
+                for child in children:  # a comprehension would make the locals cells, which slows every call
+                    listed.append(done.get(id(child)) or self._node(child, room))
+            except _Deeper as deeper:  # to come back for each child would cost the square of their number
+                deeper.args += tuple(children[len(listed) :])
+                raise
             args = tuple(listed)
         if type(how) is not int:
             t = how(self, e, args)

@@ -11,6 +11,7 @@ from symneuron.errors import SymneuronError, Unsupported
 from symneuron.notation import latex, parse, plain, read
 from symneuron.notation.sympy_terms import from_sympy, to_sympy
 from symneuron.terms import op
+from symneuron.terms.build import node
 from symneuron.terms.walk import postorder
 
 x, y = sp.symbols("x y", real=True)
@@ -83,6 +84,17 @@ def test_what_is_not_real_is_unsupported(expression):
 def test_other_objects_are_refused():
     with pytest.raises(SymneuronError, match="not a list"):
         read([x])
+
+
+def test_every_depth_is_read_alike():
+    wide, empty = sp.Add(sp.sin(x), sp.cos(x), sp.exp(y)), f(sp.Tuple())
+    expected = from_sympy(wide)
+    for _ in range(130):
+        wide, empty = sp.sin(wide, evaluate=False), sp.sin(empty, evaluate=False)
+        expected = node(op.SIN, expected)
+        assert from_sympy(wide) is expected
+        with pytest.raises(SymneuronError):
+            from_sympy(empty)
 
 
 def test_a_deep_graph_costs_its_size():
