@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
 from typing import TYPE_CHECKING
@@ -139,12 +140,14 @@ def _by_all_means(context: Context, p: Poly, key: Term, s: int) -> int:
 
 
 def _by_groups(context: Context, p: Poly) -> int:
-    """A sum over examples or classes has a sign if each of them has. Their terms are those that share a function."""
+    """A sum over examples or classes has a sign if each of them has. Their terms share a function or a variable."""
     terms = context.atoms.terms
+    uses = Counter([atom for m in p for atom, _ in m])
     groups: dict[int, Poly] = {}
     for m, c in p.items():
-        own = [(e < 0, atom) for atom, e in m if not terms[atom].op & (op.SYMBOL | op.INDEX)]
-        groups.setdefault(max(own)[1] if own else -1, {})[m] = c
+        functions = [(int(e < 0), atom) for atom, e in m if not terms[atom].op & (op.SYMBOL | op.INDEX)]
+        _, shared = max(functions or [(uses[atom], atom) for atom, _ in m], default=(0, -1))
+        groups.setdefault(shared, {})[m] = c
     s = ZERO_SIGN if len(groups) > 1 else ANY
     for group in groups.values():
         if s != ANY:

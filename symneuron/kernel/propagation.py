@@ -1,6 +1,6 @@
 """Bounds carried through a network from its inputs: on its values, or on the difference of two of its values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from flint import fmpq
@@ -8,7 +8,7 @@ from flint import fmpq
 from symneuron.kernel.comparators import rivals
 from symneuron.kernel.weights import ARITHMETIC, LINEAR, MAX_BITS, Undecided, Weight, Weights
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE
+from symneuron.terms.build import ONE, ZERO
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
 
@@ -30,7 +30,7 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool:
     low, high = claim.args if claim.op & (op.LT | op.LE) else claim.args[::-1]
     strict = claim.op & (op.LT | op.GT)
     try:
-        if not strict and (_is_lipschitz(low, high) or _is_monotone(low, high, hypotheses)):
+        if not strict and (_is_lipschitz(low, high, hypotheses) or _is_monotone(low, high, hypotheses)):
             return all(map(_is_total, postorder(claim, having=op.DIV | op.POW)))
         ranges = _ranges(claim, hypotheses)
     except Undecided:
@@ -141,20 +141,38 @@ def _product(a: tuple[fmpq, fmpq], b: tuple[fmpq, fmpq]) -> tuple[fmpq, fmpq]:
 # Distances.
 
 
-def _is_lipschitz(low: Term, high: Term) -> bool:
-    """Whether low is |f(u) - f(v)|, and high a sum of distances |uᵢ - vᵢ|, or of their maxima, with enough weight."""
+def _radii(hypotheses: Sequence[Term]) -> Iterator[tuple[_Pair, Term]]:
+    """((a, b), r) if a hypothesis says that |a - b| <= r."""
+    for h in hypotheses:
+        if h.op & _ORDERINGS and not h.mask & op.ALL & ~_FRAGMENT:
+            low, high = h.args if h.op & (op.LT | op.LE) else h.args[::-1]
+            if low.op == op.ABS:
+                yield _difference(low.args[0]) or (low.args[0], ZERO), high
+
+
+def _is_lipschitz(low: Term, high: Term, hypotheses: Sequence[Term]) -> bool:
+    """Whether low is |f(u) - f(v)|, and high has enough of the distances |uᵢ - vᵢ|, their maxima or their radii."""
     outputs = _difference(low.args[0]) if low.op == op.ABS else None
-    if outputs is None or not high.mask & op.ABS:
+    if outputs is None:
         return False
     weights = Weights()
     constant, allowed = weights.expand((1, high))
+    allowed[ONE] = constant
     moves: dict[_Pair, dict[Term, Weight]] = {}  # |a - b| is at most this weighted sum of the parts of `high`
+    nonnegative = {ONE}
+    for inputs, radius in _radii(hypotheses):
+        weight, part, shift = weights.affine(radius) if radius.mask & op.SYMBOL else (weights.constant(radius), ONE, 0)
+        if weight > 0 and not shift and part in allowed:
+            moves[inputs] = moves[inputs[::-1]] = {part: weight}
+            nonnegative.add(part)
     for part, weight in allowed.items():
-        for distance in part.args if part.op == op.MAX else (part,):
-            inputs = _difference(distance.args[0]) if distance.op == op.ABS else None
-            if inputs is None or weight < 0:
+        if weight < 0:
+            return False
+        for distance in () if part in nonnegative else part.args if part.op == op.MAX else (part,):
+            pair = _difference(distance.args[0]) if distance.op == op.ABS else None
+            if pair is None:
                 return False
-            moves[inputs] = moves[inputs[::-1]] = {part: 1}
+            moves[pair] = moves[pair[::-1]] = {part: 1}
     stack = [outputs]
     while stack:
         check_time()
@@ -172,7 +190,7 @@ def _is_lipschitz(low: Term, high: Term) -> bool:
                 for part, weight in moves[each].items():
                     so_far = total.get(part, 0)
                     total[part] = so_far + abs(factor) * weight if is_sum else max(so_far, weight)
-    return constant >= 0 and all(weight <= allowed[part] for part, weight in moves[outputs].items())
+    return all(weight <= allowed[part] for part, weight in moves[outputs].items())
 
 
 def _is_monotone(low: Term, high: Term, hypotheses: Sequence[Term]) -> bool:
@@ -198,6 +216,10 @@ def _step(a: Term, b: Term, weights: Weights) -> tuple[Weight, bool, list[_Pair]
     """
     if a is b:
         return 0, True, []
+    if a.op == op.ADD and len(a.args) == 2 and b in a.args and not a.args[a.args[0] is b].mask & op.KINKS:
+        return 1, True, [(a.args[a.args[0] is b], ZERO)]
+    if b.op == op.ADD and len(b.args) == 2 and a in b.args and not b.args[b.args[0] is a].mask & op.KINKS:
+        return 1, True, [(ZERO, b.args[b.args[0] is a])]
     if a.op != b.op or len(a.args) != len(b.args):
         return None
     if (p := rivals(a)) and (q := rivals(b)) and p[0] == q[0]:

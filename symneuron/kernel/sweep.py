@@ -11,8 +11,10 @@ from symneuron.kernel import folding, pieces
 from symneuron.kernel.denominators import cleared
 from symneuron.kernel.line import AFTER, BEFORE, END, START, Cut, cut_at, plainest, rank
 from symneuron.kernel.pieces import ZERO, Pieces, X, aligned, ends, in_pairs, joined
+from symneuron.kernel.radicals import Radical, fractional_powers
 from symneuron.kernel.weights import ARITHMETIC, VARYING, Sum, Undecided, Weight, Weights
-from symneuron.terms import Term, op
+from symneuron.terms import Term, number, op
+from symneuron.terms.build import node
 from symneuron.terms.clock import check_time
 
 MAX_PIECES = 1 << 21  # in all the functions of one claim
@@ -38,6 +40,8 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
         return True
     sweep = Sweep(variable, domain)
     try:
+        if powers := fractional_powers(claim):
+            return _decide_with_roots(claim, hypotheses, sweep, Radical(variable, powers))
         claim = cleared(claim, sweep.sign)
     except Undecided:
         return False
@@ -58,6 +62,16 @@ def decide(claim: Term, hypotheses: Sequence[Term]) -> bool | dict[Term, fmpq]:
     if points:
         return {variable: min(points, key=lambda q: (q.q, abs(q), q < 0))}
     return not failures
+
+
+def _decide_with_roots(
+    claim: Term, hypotheses: Sequence[Term], sweep: "Sweep", radical: Radical
+) -> bool | dict[Term, fmpq]:
+    if sweep.where_false(pieces.compared(sweep.function(radical.base), op.GE, sweep.end)):
+        return False
+    claim, *hypotheses = radical.moved([claim, *[h for h in hypotheses if not h.mask & op.ALL & ~FRAGMENT]])
+    answer = decide(claim, [*hypotheses, node(op.GE, sweep.variable, number(0))])
+    return {x: radical.origin_of(t) for x, t in answer.items()} if isinstance(answer, dict) else answer
 
 
 def domain_of(variable: Term, hypotheses: Sequence[Term]) -> Pieces:
@@ -92,7 +106,7 @@ class Sweep:
         self.start, self.end = self._domain[0][0], END
         if not domain[-1][1]:
             self._domain, self.end = self._domain[:-1], domain[-1][0]
-        self._variable = variable
+        self.variable = variable
         self._known: dict[Term, Pieces] = {variable: [(self.start, X)]}
         self._leading: dict[Term, list[Pieces]] = {}  # of CASES: its first branches as one value and one condition
         self._weights = Weights()
@@ -164,7 +178,7 @@ class Sweep:
         bent = {}
         for u, group in kinks.items():
             check_time()
-            if len(group) >= least or u is self._variable:
+            if len(group) >= least or u is self.variable:
                 bent[u] = pieces.broken_line(group)
             else:
                 others[first[u]] = group[0][0]
@@ -172,7 +186,7 @@ class Sweep:
 
     def _lead(self, t: Term, branches: list[Term]) -> int:
         """Reads the first branches, as long as they are like a x + b if x <= c. Says how many arguments those are."""
-        x, weights = self._variable, self._weights
+        x, weights = self.variable, self._weights
         here, end, count = self.start, self.end, 0
         found: Pieces = []
         for value, condition in zip(branches[0::2], branches[1::2], strict=True):

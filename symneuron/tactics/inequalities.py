@@ -15,9 +15,9 @@ from symneuron.kernel.polynomial import UNIT, Poly
 from symneuron.kernel.signs import NEGATIVE, POSITIVE
 from symneuron.tactics.cases import residual
 from symneuron.tactics.roots import roots
-from symneuron.terms import Term, make, number, op
+from symneuron.terms import Term, number, op
 from symneuron.terms.build import INFINITY, MINUS_INFINITY, ONE, ZERO, is_infinite, node, symbol
-from symneuron.terms.walk import depends_on, postorder
+from symneuron.terms.walk import depends_on, postorder, replaced
 
 if TYPE_CHECKING:
     from symneuron.tactics.prover import Prover
@@ -116,25 +116,19 @@ def _along_some_variable(prover: Prover, goal: Goal, depth: int) -> Step | None:
     newest = [u for u in inside if u.op == op.SYMBOL and u.data.rstrip("'") == "t"]
     newest.sort(key=lambda u: -len(u.data))  # the variable of the previous step, whose derivative this is
     for x in list(dict.fromkeys([*newest[:1], *inside]))[:3]:
-        f = _replaced(gap, x, t)
+        f = replaced(gap, {x: t})
         for anchor in _anchors(goal, f, t, x):
             if step := _from_anchor(prover, f, t, x, anchor, goal, depth):
                 return step
     return None
 
 
-def _replaced(root: Term, old: Term, new: Term) -> Term:
-    done = {old: new}
-    for t in postorder(root, closed=op.BINDERS | op.INDEX):
-        if t not in done and not t.op & (op.BINDERS | op.INDEX):
-            done[t] = make(t.op, tuple(done.get(arg, arg) for arg in t.args), t.data)
-    return done.get(root, root)
-
-
 def _anchors(goal: Goal, f: Term, t: Term, x: Term) -> list[Term]:
     """Places to start from: first those where the claim is tight or has a stationary point, then the ends."""
     context = goal.context
-    inner = context.given(*(_replaced(h, x, t) for h in goal.hypotheses if h.op & op.COMPARISONS and x in postorder(h)))
+    inner = context.given(
+        *(replaced(h, {x: t}) for h in goal.hypotheses if h.op & op.COMPARISONS and x in postorder(h))
+    )
     atoms = [u for u in postorder(f, having=TRANSCENDENTAL, closed=op.BINDERS) if u.op & TRANSCENDENTAL]
     levels = [(u.op, u.args[0]) for u in atoms]
     equations = [a - b for (k, a), (m, b) in itertools.combinations(levels[:6], 2) if k == m]
@@ -145,7 +139,7 @@ def _anchors(goal: Goal, f: Term, t: Term, x: Term) -> list[Term]:
     ends = [root for h in walls for root in roots(inner, inner.gap(h), t)]
 
     def vanishes(g: Term, at: Term) -> bool:
-        value = _replaced(g, t, at)
+        value = replaced(g, {t: at})
         return context.is_total(value) and context.atoms.is_zero(context.normal(value))
 
     usable = [c for c in dict.fromkeys([*guesses, *ends]) if context.is_total(c) and not depends_on(c, t)]

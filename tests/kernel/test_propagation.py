@@ -107,3 +107,23 @@ def test_random_monotonicity_against_z3():
             proved += 1
             assert not can_fail(claim, moved), claim
     assert 20 < proved < 100
+
+
+def test_a_small_move_of_the_inputs():
+    def f(a, b):
+        return 3 * (a + relu(b - a))
+
+    moved = distance(f(x + u, v + y), f(x, y))
+    within = [le(node(op.ABS, u), z), node(op.GT, z / 2, node(op.ABS, v))]
+    assert decide(le(moved, 3 * z), within)
+    assert not decide(le(moved, 2 * z), within)
+    assert not decide(le(moved, 3 * z), within[:1])
+    assert not decide(le(moved, 3 * z + x), within)
+    assert not decide(le(moved, 3 * z), [within[0], le(node(op.ABS, v), z + 1)])
+    assert not decide(le(distance(relu(x + u), relu(x)), z - 1), within)
+    near = [le(distance(x, u), fraction(1, 3)), le(distance(v, y), fraction(1, 4))]
+    assert decide(le(distance(f(x, y), f(u, v)), ONE), near)
+    assert not decide(le(distance(f(x, y), f(u, v)), fraction(9, 10)), near)
+    assert not decide(le(distance(x, x), z), [le(node(op.ABS, u), -z)])
+    assert decide(le(relu(x), relu(x + u)), [le(ZERO, u)])
+    assert not decide(le(relu(x + u), relu(x)), [le(ZERO, u)])

@@ -232,7 +232,7 @@ def test_rational_functions():
     assert can_fail(le(error, ONE / 12), UNIT, decide(le(error, ONE / 12), UNIT))
     assert decide(eq(relu(x / (x - 2)) + node(op.ABS, (x - 2) ** -1), 1 / (2 - x)), UNIT) is True
     assert decide(eq(1 / (1 / (1 + relu(x))), 1 + relu(x)), []) is True
-    for partial in (1 / x, x**-2, 1 / (1 / x), 1 / (x - HALF), (1 + x) ** HALF, number(2) ** x, x / 0):
+    for partial in (1 / x, x**-2, 1 / (1 / x), 1 / (x - HALF), (-x) ** HALF, number(2) ** x, x / 0):
         assert decide(eq(relu(x) + 0 * partial, x), UNIT) is False
 
 
@@ -311,3 +311,15 @@ def test_a_piece_is_not_covered_by_one_that_has_less_to_spare_only_at_its_ends()
 def test_the_sign_at_a_single_point():
     point = cut_at(fmpq(1), BEFORE), cut_at(fmpq(1), AFTER)
     assert signs(fmpq_poly([-1, 0, 0, 1]), *point) == [(point[0], 0)]
+
+
+def test_roots_of_the_variable():
+    error = node(op.ABS, x**HALF - relu(x))
+    assert decide(le(error, ONE / 4), UNIT) is True
+    assert decide(node(op.LT, error, ONE / 4), UNIT) == {x: fmpq(1, 4)}
+    assert decide(le((1 - x) ** HALF, (1 - x) ** fraction(1, 3)), UNIT) is True
+    assert decide(le(HALF, (2 * x + 1) ** -HALF), UNIT) is True
+    assert decide(node(op.LT, (2 * x + 1) ** HALF, number(3)), [le(ZERO, x), le(x, number(4))]) == {x: fmpq(4)}
+    assert decide(le(x, x**HALF), [le(ZERO, x), le(x**HALF, ONE)]) is True
+    for other in ((x - HALF) ** HALF, x**-HALF, (x**2) ** HALF, x**HALF * (1 - x) ** HALF):
+        assert decide(le(0 * other, ONE), UNIT) is False
