@@ -30,8 +30,10 @@ def learn_chain(context: Context, read: Chain, around: Surroundings) -> None:
             learn_condition(context, node(OPERATORS[relation], name, right), clause.places[k + 1])
         if not name or not context.is_definable(name):
             continue
+        if k and (clause.relations[k - 1] not in _EQUALS or context.definition(key(name))):
+            continue
         # The p_K of p_1 = … = p_K = 1/K is one entry.
-        if k and (clause.relations[k - 1] not in _EQUALS or context.definition(key(name)) or _is_one_entry(name)):
+        if k and _is_one_entry(name) and right and right.mask & op.SYMBOL:
             continue
         if relation == "~":
             context.opaque[key(name)] = context.sentence

@@ -10,7 +10,7 @@ from symneuron.documents.chains import OPERATORS, written
 from symneuron.documents.clauses import Clause
 from symneuron.documents.context import Context, Fact, Kind
 from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
-from symneuron.documents.quantities import head, is_quantity, keys, letter, nodes
+from symneuron.documents.quantities import head, is_quantity, key, keys, letter, nodes
 from symneuron.documents.surroundings import Surroundings
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, Unsupported
@@ -127,6 +127,9 @@ class Link:
             return "* between arrays may be a convolution, or act entry by entry"
         if any(_is_array(t.args[1]) for t in nodes(self.claim, op.DIV)):
             return "it is not clear what dividing by an array means"
+        identities = [u for t in terms for u in nodes(t, op.INDEX) if letter(key(u)) == "I"]
+        if any(len(u.args) == 2 and not self.context.definition(key(u), with_values=True) for u in identities):
+            return "an I with a subscript may be an identity matrix"
         if _SHAPES.search(self.text):
             return "it may speak of the shapes of arrays"
         has_list = any(fact.kind is Kind.DEFINITION and fact.statement.mask & op.MATRIX for fact in facts)

@@ -79,8 +79,8 @@ def _claims_a_letter(read: Chain, context: Context) -> bool:
     """Whether the clause gives e, π, σ or E a meaning of its own, which is then entered in the scope."""
     clause = read.clause
     first = read.statement.args[0] if read.statement and read.statement.op == op.IN else read.sides[0]
-    if len(read.sides) == 3 and read.sides[1] in _CONSTANTS and read.sides[2] is ONE:  # 0 < π < 1
-        first = read.sides[1]
+    if len(read.sides) > 2 and read.sides[-1] is ONE:  # as in 0 < π < 1, or in c = e = 1
+        first = next((side for side in read.sides if side in _CONSTANTS), first)
     if first in _CONSTANTS and not clause.sides[-1].startswith(("2.7", "3.1", "\\lim", "\\sum")):
         context.scope.variables.add(_CONSTANTS[first])
         return True
