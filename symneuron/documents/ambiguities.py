@@ -4,7 +4,17 @@ import re
 
 from symneuron.documents.case import MOST_DEFINITIONS, SHORT, Case
 from symneuron.documents.link import shown, statements
-from symneuron.documents.quantities import COUNTERS, is_name, is_quantity, key, keys, letter, nodes, subscript_letters
+from symneuron.documents.quantities import (
+    COUNTERS,
+    head,
+    is_name,
+    is_quantity,
+    key,
+    keys,
+    letter,
+    nodes,
+    subscript_letters,
+)
 from symneuron.meaning.names import is_bold, is_capital
 from symneuron.refute.point import family_name
 from symneuron.terms import Term, op
@@ -51,6 +61,13 @@ def _in_letters(case: Case) -> str:
     families = {letter(family_name(t.args[0])) for t in nodes(case.trial.problem.claim, op.INDEX)}
     if any(key(fact.statement.args[0]) in families for fact in case.definitions):
         return "a definition of a letter may be meant for its entries too"
+    core = case.trial.problem.claim
+    products = [[s for s in t.args if s.op == op.SYMBOL and is_capital(s)] for t in nodes(claim, op.MUL)]
+    if not case.trial.problem.shapes and any(len(set(factors)) < len(factors) for factors in products):
+        return "its capitals may be operators"
+    bases = {head(t.args[0]).data for t in nodes(core, op.POW) if is_name(t.args[0]) and t.args[1].op == op.SYMBOL}
+    if any(s.data.partition("^{(")[0] in bases for s in free_symbols(core) if "^{(" in s.data):
+        return "a superscript in it has been read both as a power and as a label"
     if symbol("I") in free and symbol("I") in free_symbols(case.trial.problem.claim):
         return "I may be an identity matrix"
     if any(_EXPECTATION.match(name) and not is_quantity(name) for name in link.context.variables(claim)):

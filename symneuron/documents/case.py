@@ -43,7 +43,8 @@ class Case:
     def is_declared_general(self) -> bool:
         """Whether it is claimed for all values, and the text says what each variable ranges over."""
         link, around = self.link, self.link.around
-        is_declared = all(name in link.context.conditions for name in link.context.variables(link.claim))
+        ranges = [f for f in self.facts if f.kind is Kind.CONDITION and (f.statement.op == op.IN or len(f.needs) == 1)]
+        is_declared = all(any(name in f.needs for f in ranges) for name in link.context.variables(link.claim))
         return link.is_universal and bool(is_declared or around.says("real", around.whole))
 
     @cached_property
