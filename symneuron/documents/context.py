@@ -64,6 +64,7 @@ class Context:
     # π named alone, and letters with the superscript 1, which is no power; and in which sentence
     suspects: dict[Term, int] = field(default_factory=dict)
     evaluated: set[tuple[Term, ...]] = field(default_factory=set)  # expressions worked out, with the values put in
+    varying: set[str] = field(default_factory=set)  # undefined names that have been differentiated, as in dy/dx or y'
     reused: set[str] = field(default_factory=set)  # names that have been defined more than once
     labelled: dict[Term, Term] = field(default_factory=dict)  # names such as K_y, whose subscript is part of them
 
@@ -72,6 +73,7 @@ class Context:
         if section != self.section:
             self.values, self.constraints, self.assumptions, self.rounded, self.evaluated = {}, [], [], set(), set()
             self.conditions = {name: facts for name, facts in self.conditions.items() if self._lasts(name, facts)}
+            self.varying = set()
             self.scope.variables &= {*self.definitions, *self.conditions} - {"e", "\\pi"}
         self.sentence, self.section = sentence, section
         if sentence % 20 == 0:

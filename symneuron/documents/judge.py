@@ -142,6 +142,10 @@ def _hidden_dependence(link: Link) -> str:
     """A derivative is checked only if the formulas say how its function depends on its variable."""
     context = link.context
     derivatives = [t for u in (link.claim, *statements(context.facts(link.claim))) for t in nodes(u, op.PARTIAL)]
+    for t in derivatives:
+        others = context.variables(t.args[0]) & (context.varying - {key(t.args[1])})
+        if others and t.data == "d" and t.args[0].op == op.SYMBOL and context.definition(t.args[0].data):
+            return f"{shown(symbol(min(others)))} may depend on {shown(t.args[1])} too"
     for body, *variables in (t.args for t in derivatives if t.args[0].mask & op.SYMBOL):
         letters = {letter(name).lower() for name in context.reach(keys(body))}
         for variable in variables:

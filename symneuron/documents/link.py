@@ -172,7 +172,9 @@ class Link:
             if name in context.scope.functions if is_bracketed else (name in factors and not is_product):
                 return True
         capitals = [name for name in factors if name.isupper() and len(name) == 1 and name not in context.conditions]
-        is_applied = any(not re.search(rf"[_^]{name}|{name}(?!\s*(?:\\left)?\()", self.text) for name in capitals)
+        is_applied = any(
+            not re.search(rf"[_^]{name}|{name}(?!(?:_\w)?\s*(?:\\left)?\()", self.text) for name in capitals
+        )
         return is_applied or bool(_OPERATOR.search(self.text))
 
     def _is_outside_its_domain(self, facts: Sequence[Fact]) -> bool:

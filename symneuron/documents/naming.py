@@ -61,6 +61,10 @@ def read_in_context(clause: Clause, context: Context) -> Chain:
     for power in (u for side in read.sides if side for u in nodes(side, op.POW)):
         if power.args[1] in (ZERO, ONE) and (is_name(power.args[0]) or power.args[0] is PI):
             context.suspects[power.args[0]] = context.sentence
+    for side in filter(None, read.sides):
+        names = [t.args[0].data for t in nodes(side, op.PARTIAL) if t.data == "d" and t.args[0].op == op.SYMBOL]
+        names += [name.rstrip("'") for name in keys(side) if name.endswith("'")] if clause.relations else []
+        context.varying.update(name for name in names if not context.definition(name))
     return read
 
 

@@ -93,7 +93,7 @@ def _is_contrived(t: Term) -> bool:
         return t.args[0].op == t.op or (t.op == op.TRANSPOSE and not t.mask & op.SYMBOL)
     if t.op == op.ADD:
         terms = _terms(t)
-        return ONE in terms and -ONE in terms
+        return any(-u in terms for u in terms) or len(set(terms)) < len(terms)
     if t.op & (op.POW | op.DIV) and t.args[1] is ONE:
         return True
     if t.op == op.DIV:
