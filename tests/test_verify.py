@@ -180,3 +180,7 @@ def test_logarithms_are_ordered_as_their_arguments():
 def test_a_definition_is_defined_even_in_an_empty_product():
     claim = r"\frac{\partial}{\partial x} \prod_{i=1}^n (x - z) \ne 0"
     assert verify(claim, [r"n \in \mathbb{Z}", r"z = \sqrt{-1}"]).status == "unknown"
+
+
+def test_subtracting_minus_infinity_is_no_arithmetic():
+    assert verify(r"b - (-\infty) = \infty").status == "unknown"

@@ -205,6 +205,7 @@ class Context:
         return None
 
     def _compare(self, s: Term) -> bool | None:
+        check_time()
         a, b = s.args
         if is_infinite(a) or is_infinite(b):
             ranks = [(t is INFINITY) - (t is MINUS_INFINITY) for t in s.args]

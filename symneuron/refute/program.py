@@ -95,9 +95,14 @@ _FUNCTIONS: dict[int, Callable[..., Any]] = {
 _SPECIAL = op.ADD | op.MUL | op.LOG | op.INDEX | op.APPLY | op.BINDERS | op.SURFACE
 
 
+def _is_unbounded(t: Term) -> bool:
+    """A sum reads through the minus of its term, so -(-∞) counts."""
+    return is_infinite(t.args[0] if t.op == op.NEG else t)
+
+
 def _instruction(t: Term) -> Instruction:
     kind, args = t.op, t.args
-    if t.mask & op.INFINITY and not kind & (op.COMPARISONS | op.FORALL) and any(map(is_infinite, args)):
+    if t.mask & op.INFINITY and not kind & (op.COMPARISONS | op.FORALL) and any(map(_is_unbounded, args)):
         return (t, operator.neg, args) if is_infinite(t) else (t, _beyond_evaluation, ())
     if not kind & _SPECIAL:
         return t, _FUNCTIONS.get(kind), args
