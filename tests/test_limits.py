@@ -126,3 +126,19 @@ def test_sympy_is_stopped_when_it_works_out_a_line():
 
     with pytest.raises(OutOfTime, match="write the next line yourself"):
         Derivation("x + 1", timeout=0.05).simplify(by=endless)
+
+
+def test_integrals_leave_no_memory_behind():
+    pytest.importorskip("resource")
+    script = r"""
+import resource
+from symneuron import verify
+for k in range(201):
+    verify(rf"\int_0^1 e^{{\sin({k % 7 + 1} t)}} dt = {k}")
+    if k in (20, 200):
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+    # A child starts with its parent's peak, so the script runs in a grandchild of this large process.
+    launch = "import subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]], check=True)"
+    early, late = map(int, subprocess.check_output([sys.executable, "-c", launch, script]).split())
+    assert late < 1.3 * early

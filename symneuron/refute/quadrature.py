@@ -98,7 +98,9 @@ def _sheltered(integrate: Callable[[], acb]) -> acb:
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as pool:
-        return pool.submit(copy_context().run, integrate).result()
+        result = pool.submit(copy_context().run, integrate)
+        pool.submit(ctx.cleanup)  # FLINT's caches belong to a thread, and are not freed when it ends
+        return result.result()
 
 
 class Integrand:
