@@ -74,6 +74,8 @@ def reordered(t: Term) -> Iterator[Term]:
         yield make(t.op, t.args[::-1], t.data)
     if t.op == op.MUL:
         yield from (mul([*t.args[:k], t.args[k + 1], t.args[k], *t.args[k + 2 :]]) for k in range(len(t.args) - 1))
+        if (last := t.args[-1]).op == op.MUL:  # A (B x) was B (A x)
+            yield mul([*t.args[:-2], last.args[0], mul([t.args[-2], *last.args[1:]])])
     elif t.op == op.INDEX and len(t.args) == 3:
         yield make(op.INDEX, (t.args[0], t.args[2], t.args[1]), t.data)
     elif t.op == op.ADD and len(t.args) == 2:

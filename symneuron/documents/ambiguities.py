@@ -70,7 +70,10 @@ def _in_letters(case: Case) -> str:
         return "a superscript in it has been read both as a power and as a label"
     if symbol("I") in free and symbol("I") in free_symbols(case.trial.problem.claim):
         return "I may be an identity matrix"
-    if any(_EXPECTATION.match(name) and not is_quantity(name) for name in link.context.variables(claim)):
+    counters = [t.args[1] for t in nodes(core, op.RANGED)]
+    is_summed = any(t.args[0] is symbol("E") and t.args[-1] in counters for t in nodes(core, op.INDEX))
+    names = [name for name in link.context.variables(claim) if not (is_summed and name == "E *")]
+    if any(_EXPECTATION.match(name) and not is_quantity(name) for name in names):
         return "its E may be an expectation"
     return ""
 

@@ -13,7 +13,7 @@ OPERATORS = {"=": op.EQ, ":=": op.EQ, "=:": op.EQ, "≈": op.APPROX, "<": op.LT,
 _LATEX = {"≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "←": r"\gets", "→": r"\to", "~": r"\sim"}
 _THOUSANDS = re.compile(r"(?<![\d.,_])(?<![_^]\{)[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,_])(?<![_^]\{)\d+,\d+(?![\d,.])")
-_LIST = re.compile(r"[^(){}\[\]]*, ")
+_LIST = re.compile(r"(?:(?!\\langle)[^(){}\[\]⟨])*, ")
 
 
 @dataclass

@@ -55,7 +55,7 @@ _LOOSE_WORDS = re.compile(
     r"|pour|para|und|für|mit|wenn|oder|thus|hence|.*:",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[^-+*/()\[\]|]{1,40}")
+_NAME = re.compile(r"(?:\^\{?\*|[^-+*/()\[\]|]){1,40}")
 _LIST_MEMBER = re.compile(r"[-+]?\s*[\d.]+|\\[lc]?dots[bc]?|\.\.\.|…")
 _REMARK = re.compile(r"\A[^{}]*(?:[=<>]|\\(?:[lg]eq?|neq?|in|because)\b)|\A.\s*\\text\w*\s*\{[^{}]* ")
 _AFTER_FULL_STOP = re.compile(r"(?:\s|\\[,;: !]|[~&])*(?:\Z|\\\\|\\q?quad|\\text|\\end|\(\d)")

@@ -24,6 +24,14 @@ _GROUPED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.|,|\{,\})\d{3}(?!\d)")
 
 
 def judge_computation(link: Link, facts: Sequence[Fact]) -> Finding:
+    """A printed result counts as rounded from here on, but not where the same number went into it."""
+    finding = _judged(link, facts)
+    printed = [side for side in link.claim.args if rounding.is_numeral(side) and link.claim.op not in _SIGNS]
+    link.context.rounded.update(nodes(printed[-1], op.DECIMAL) if printed else ())
+    return finding
+
+
+def _judged(link: Link, facts: Sequence[Fact]) -> Finding:
     main = Reading(link.claim, facts, stated=True)
     if finding := _agreement(link, main):
         return finding
@@ -81,7 +89,6 @@ def _agreement(link: Link, reading: Reading) -> Finding | None:
     )
     is_lifted = rounding.is_lifted(printed, value[0], other[0])
     if claim.op not in _SIGNS and rounding.is_numeral(printed):
-        link.context.rounded.update(nodes(printed, op.DECIMAL))
         is_rounded = claim.op == op.APPROX or printed.mask & op.DECIMAL
         if is_rounded and _within(gaps, rounding.units(printed, len(gaps))) and not is_lifted:
             return holding(node(op.APPROX, *claim.args), "to the printed digits")
@@ -144,8 +151,6 @@ def _objection(link: Link, facts: Sequence[Fact]) -> str:
     is_count = not link.claim.mask & ~(op.EQ | op.NUMBER | op.ADD | op.MUL | op.DOT)
     if not is_count and (words := around.says("floating", *around.nearby(2, 1))):
         return f"it may be meant in floating point (“{words}”)"
-    if any(t.data == "angle" for t in nodes(link.claim, op.DOT)) and not link.claim.mask & (op.MATRIX | op.SYMBOL):
-        return "its angle brackets may hold vectors"
     if link.in_chain and _goes_on_from(link):
         return "it may carry on from its last result, as on a calculator"
     if any(

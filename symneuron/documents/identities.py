@@ -124,7 +124,8 @@ def _judge_bound(case: Case) -> Finding:
         return link.excused(case.special_case, facts)
     reverse = node(_REVERSED[link.claim.op], link.left, link.right)
     stands_alone = link.in_chain or not any(fact.kind is Kind.DEFINITION for fact in facts)
-    if link.is_universal or (stands_alone and brief_verdict(reverse, statements(facts))):
+    lasting = [fact for fact in facts if fact.kind is not Kind.CONSTRAINT]  # to contradict a case is to open the next
+    if link.is_universal or (stands_alone and brief_verdict(reverse, statements(lasting))):
         return _refute(link, facts, None)
     return link.open_equation()
 

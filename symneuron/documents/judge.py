@@ -13,7 +13,7 @@ from symneuron.refute import NoValue
 from symneuron.terms import make, op
 from symneuron.terms.build import node, symbol
 from symneuron.terms.clock import time_limit, work_limit
-from symneuron.terms.walk import free_symbols
+from symneuron.terms.walk import free_symbols, replaced
 
 INTERNAL_ERROR = "an internal error, which is worth reporting"
 _NOT_ALGEBRA = op.PARTIAL | op.APPLY | op.INDEX | op.BINDERS | op.TRANSPOSE | op.NORM
@@ -80,7 +80,7 @@ def _decide(link: Link) -> Finding:
     if hidden := _hidden_dependence(link):
         return link.skipped(hidden)
     free = [context.variables(side) for side in claim.args]
-    if not any(free) or (not all(free) and not context.variables(claim, with_values=True)):
+    if not any(free) or (not all(free) and not _unvalued(link)):
         facts = [
             fact for fact in _values_for(link) if fact.kind is not Kind.CONDITION or fact.section == context.section
         ]
@@ -99,6 +99,14 @@ def _decide(link: Link) -> Finding:
     if _is_plain_algebra(link):
         facts = [f for f in facts if f.kind is Kind.CONDITION and not set(f.needs).isdisjoint(keys(claim))]
     return judge_identity(link, list(dict.fromkeys([*facts, *_matrices(link), *_case_under_discussion(link)])))
+
+
+def _unvalued(link: Link) -> set[str]:
+    """Its variables that have no value. After d_k = 64, the k of d_k is only a label."""
+    claim, context = link.claim, link.context
+    values = [fact.statement.args for fact in context.facts(claim, with_values=True) if fact.kind is Kind.VALUE]
+    filled = replaced(claim, {name: value for name, value in values if name.op == op.INDEX})
+    return context.variables(filled, with_values=True)
 
 
 def _case_under_discussion(link: Link) -> list[Fact]:

@@ -8,13 +8,14 @@ from typing import Any
 
 from symneuron.documents.chains import OPERATORS, written
 from symneuron.documents.clauses import Clause
-from symneuron.documents.context import Context, Fact, Kind
+from symneuron.documents.context import Context, Fact, Kind, is_shape
 from symneuron.documents.findings import PROVED, REFUTED, SKIPPED, UNKNOWN, Finding, Premise
 from symneuron.documents.quantities import head, is_quantity, key, keys, letter, nodes
 from symneuron.documents.surroundings import Surroundings
 from symneuron.documents.trials import Truth, truth_of
 from symneuron.errors import OutOfTime, Unsupported
 from symneuron.meaning import problem
+from symneuron.meaning.names import is_capital
 from symneuron.notation import Reading, plain
 from symneuron.notation.names import FUNCTION_LETTERS
 from symneuron.tactics.decision import Outcome, decide
@@ -130,6 +131,11 @@ class Link:
         identities = [u for t in terms for u in nodes(t, op.INDEX) if letter(key(u)) == "I"]
         if any(len(u.args) == 2 and not self.context.definition(key(u), with_values=True) for u in identities):
             return "an I with a subscript may be an identity matrix"
+        angles = [u for t in terms for u in nodes(t, op.DOT) if u.data == "angle"]
+        if any(not u.mask & (op.MATRIX | op.SYMBOL) for u in angles):
+            return "its angle brackets may hold vectors"
+        if any(map(self._has_operator, angles)):
+            return "its capitals may be operators"
         if _SHAPES.search(self.text):
             return "it may speak of the shapes of arrays"
         has_list = any(fact.kind is Kind.DEFINITION and fact.statement.mask & op.MATRIX for fact in facts)
@@ -159,12 +165,25 @@ class Link:
             return "a superscript or a constant in it may be an ordinary name"
         return ""
 
+    def _has_operator(self, t: Term) -> bool:
+        """Whether a capital, of which nothing is known, multiplies something."""
+        capitals = [u.args[0] for u in nodes(t, op.MUL) if u.args[0].op == op.SYMBOL and is_capital(u.args[0])]
+        context = self.context
+        return any(s.data not in context.conditions and not context.definition(s.data, True) for s in capitals)
+
     def _may_apply_a_function(self, terms: Sequence[Term]) -> bool:
         """Nobody writes the product of p and j as p(j), but the parser does read it so if p is also a number."""
         context = self.context
         applied = {head(t).data for u in terms for t in nodes(u, op.APPLY)}
         applied |= {name for name, fact in context.definitions.items() if fact.arguments or name in FUNCTION_LETTERS}
         names = [name for name in keys(self.claim) if letter(name) not in applied and not is_quantity(name)]
+        shapes = {
+            name: c.statement.args[1]
+            for name in names
+            for c in context.conditions.get(name, ())
+            if is_shape(c.statement)
+        }
+        names = [name for name in names if name not in shapes or len(shapes[name].args) < 2]  # a matrix multiplies
         factors = {match[1] for match in map(_CORE_OF_A_NAME.match, names) if match}
         for match in _APPLICATION.finditer(self.text):
             name, is_bracketed, numeral = match.groups()

@@ -48,6 +48,7 @@ def _in_words(case: Case) -> str:
     if words := around.says("overriding", *around.nearby(1, 0)):
         return f"it may set its definitions aside (“{words}”)"
     is_meeting = not (link.in_chain or is_long or link.is_universal) and _is_one_function(link.left, link.right)
+    is_meeting = is_meeting and not any(fact.statement.args[0] is link.left.args[-1] for fact in case.definitions)
     if is_meeting and not around.says("law", *around.nearby(1, 0)):
         return "it may say where a function takes the same value twice"
     has_lost = case.evidence.vanishing and not link.differentiates
