@@ -30,7 +30,7 @@ _PROOF_WORK = 12_000
 SECONDS = 10.0
 # A name, or a bracket, and then in brackets a lone name or a numeral.
 _APPLICATION = re.compile(
-    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}']*(?:_\w)?[\s']*(?:\\left)?[(\[]"
+    r"(?<![_^A-Za-z\\])(\\?[A-Za-z]+)(\)?)[\s}']*(?:_\w|\^\{?2\}?)?[\s']*(?:\\left)?[(\[]"
     r"(?:(?:[\s{]|\\[a-z]+(?=[\s{]))*\\?[A-Za-z]+(?:_\{\\text\{\w+\})?|\s*(-?\d+))[\s}]*(?:\\right)?[)\]]"
 )
 _SHAPES = re.compile(r"[(\[]\s*\w+\s*\\times\s*\w+\s*[)\]](?:\s|\\[,;]|\\cdot|\\times)*[(\[]\s*\w+\s*\\times")
