@@ -35,7 +35,7 @@ def ambiguity(case: Case) -> str:
 def _in_letters(case: Case) -> str:
     """Letters that have more than one usual meaning."""
     link, claim, around = case.link, case.link.claim, case.link.around
-    free = free_symbols(claim)
+    core, free = case.trial.problem.claim, free_symbols(claim)
     operands = free_symbols(*nodes(claim, op.MUL | op.DOT | op.POW | op.ADD))
     subscripts = subscript_letters(claim, *statements(case.facts))
     if any(s in free and s in operands and s not in subscripts for s in _IMAGINARY):
@@ -55,20 +55,19 @@ def _in_letters(case: Case) -> str:
     has_d = (symbol("d") in free and not is_number) or symbol("\\Delta") in free
     if symbol("\\mathrm{d}") in free or (has_d and _DIFFERENTIAL.search(link.text)):
         return "it may speak of differentials"
-    places = [u for t in nodes(case.trial.problem.claim, op.INDEX | op.RANGED) for u in t.args[1:]]
+    places = [u for t in nodes(core, op.INDEX | op.RANGED) for u in t.args[1:]]
     if case.definitions and any(place.mask & (op.DIV | op.EXP) for place in places):
         return "a subscript or a bound in it has been given another meaning"
-    families = {letter(family_name(t.args[0])) for t in nodes(case.trial.problem.claim, op.INDEX)}
+    families = {letter(family_name(t.args[0])) for t in nodes(core, op.INDEX)}
     if any(key(fact.statement.args[0]) in families for fact in case.definitions):
         return "a definition of a letter may be meant for its entries too"
-    core = case.trial.problem.claim
     products = [[s for s in t.args if s.op == op.SYMBOL and is_capital(s)] for t in nodes(claim, op.MUL)]
     if not case.trial.problem.shapes and any(len(set(factors)) < len(factors) for factors in products):
         return "its capitals may be operators"
     bases = {head(t.args[0]).data for t in nodes(core, op.POW) if is_name(t.args[0]) and t.args[1].op == op.SYMBOL}
     if any(s.data.partition("^{(")[0] in bases for s in free_symbols(core) if "^{(" in s.data):
         return "a superscript in it has been read both as a power and as a label"
-    if symbol("I") in free and symbol("I") in free_symbols(case.trial.problem.claim):
+    if symbol("I") in free and symbol("I") in free_symbols(core):
         return "I may be an identity matrix"
     counters = [t.args[1] for t in nodes(core, op.RANGED)]
     is_summed = any(t.args[0] is symbol("E") and t.args[-1] in counters for t in nodes(core, op.INDEX))

@@ -1,10 +1,12 @@
 """What, besides a slip, may account for a false equation: a special case, an approximation or a value."""
 
 import re
+from collections.abc import Iterable
 from itertools import permutations
 
 from symneuron.documents import special_cases
 from symneuron.documents.case import MOST_DEFINITIONS, SHORT, Case
+from symneuron.documents.context import Context
 from symneuron.documents.link import shown
 from symneuron.documents.quantities import is_quantity, keys, letter, nodes
 from symneuron.documents.slips import BLUNDERS, Nature, Slip
@@ -74,9 +76,12 @@ def _has_used_up_a_variable(case: Case, slip: Slip) -> bool:
         return True
     if slip.nature is Nature.NAME and exceeds(link.claim, SHORT):
         return bool(around.says("special", *around.nearby(1, 0)))  # else another name stands in its place
-    is_declared = all(any(map(context.is_recent, context.conditions.get(name, ()))) for name in gone)
-    is_fresh = is_declared or (case.definitions and all(map(context.is_recent, case.definitions)))
+    is_fresh = _are_just_declared(context, gone) or (case.definitions and all(map(context.is_recent, case.definitions)))
     return not (link.in_chain or link.is_universal or (is_fresh and not around.says("valued", around.lead)))
+
+
+def _are_just_declared(context: Context, names: Iterable[str]) -> bool:
+    return all(any(map(context.is_recent, context.conditions.get(name, ()))) for name in names)
 
 
 def _is_plain(case: Case) -> bool:
@@ -87,8 +92,7 @@ def _is_plain(case: Case) -> bool:
         return False
     # Whoever has just said what the variables range over speaks of all their values.
     variables = context.variables(link.claim)
-    is_declared = all(any(map(context.is_recent, context.conditions.get(name, ()))) for name in variables)
-    is_offered = case.evidence.works_out or (is_declared and len(variables) > 1)
+    is_offered = case.evidence.works_out or (_are_just_declared(context, variables) and len(variables) > 1)
     if link.restates or not is_offered or not (case.evidence.balanced or _is_full_derivative(case)):
         return False
     # Unknown functions, probabilities and estimates obey laws that no formula states.

@@ -9,7 +9,7 @@ from symneuron.kernel.weights import ARITHMETIC, Weight, Weights
 from symneuron.terms import Term, op
 from symneuron.terms.build import ZERO, negated
 
-FRAGMENT = ARITHMETIC | op.EQ | op.LE | op.GE | op.LT | op.GT | op.AND | op.CASES | op.TRUE
+FRAGMENT = ARITHMETIC | op.EQ | op.ORDERINGS | op.AND | op.CASES | op.TRUE
 _KINDS = {op.EQ: op.EQ, op.LE: op.LE, op.GE: op.LE, op.LT: op.LT, op.GT: op.LT}
 
 Sides = tuple[Term, Term, int]  # low, high, and EQ, LE or LT

@@ -18,7 +18,6 @@ from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 
 _MOST_PIECES = 32
-_ORDERINGS = op.LT | op.LE | op.GT | op.GE
 _LEAST_DEPTH = 3
 _CLOSED = cut_at(fmpq(0), BEFORE), cut_at(fmpq(1), AFTER)
 _OPEN = cut_at(fmpq(0), AFTER), cut_at(fmpq(1), BEFORE)
@@ -79,7 +78,7 @@ def _covers(harder: _Sums, easier: _Sums) -> bool:
     for operand in harder | easier:
         p, q = harder.get(operand, ZERO), easier.get(operand, ZERO)
         if p != q:
-            if not operand[0].op & _ORDERINGS:
+            if not operand[0].op & op.ORDERINGS:
                 return False
             spare = p - q if operand[0].op & (op.LT | op.LE) else q - p
             if spare.degree() > 1 or spare(0) < 0 or spare(1) < 0:

@@ -21,7 +21,6 @@ Form = dict[int, Weight]
 
 _LONGEST = 80  # a longer form gets a key of its own where it is used, or else a chain of n sums would cost n²
 _LONGEST_GUESSED = 3
-_ORDERINGS = op.LT | op.LE | op.GT | op.GE
 
 
 def plus(form: Form, weight: Weight, other: Form) -> Form:
@@ -57,6 +56,11 @@ def value_of(form: Form, values: dict[int, Weight]) -> Weight:
 
 def kinks_in(form: Form) -> list[int]:
     return [key for key in form if key > 0]
+
+
+def pivot_of(form: Form) -> int:
+    """The newest kink, or else a variable; 0 for a constant."""
+    return max(form, default=0) or min(form, default=0)
 
 
 class Kinks:
@@ -131,7 +135,7 @@ class Kinks:
 
     def _continuous(self, args: tuple[Term, ...]) -> Form:
         """Two branches that meet where the condition changes differ by a multiple of a ReLU."""
-        if len(args) != 4 or not args[1].op & _ORDERINGS or args[3].op != op.TRUE:
+        if len(args) != 4 or not args[1].op & op.ORDERINGS or args[3].op != op.TRUE:
             raise Undecided
         first, otherwise, left, right = map(self._short, (args[0], args[2], *args[1].args))
         high, low = (left, right) if args[1].op & (op.GT | op.GE) else (right, left)
@@ -144,7 +148,7 @@ class Kinks:
 
     def _relu(self, form: Form, side: Form | None) -> Form:
         """Multiples of a - b share the kink max(a, b). `side` is one of two terms of which the form is the sum."""
-        pivot = max(form, default=0) or min(form, default=0)
+        pivot = pivot_of(form)
         if not pivot:
             return form if form and form[0] > 0 else {}
         scale = form[pivot]

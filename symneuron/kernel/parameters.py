@@ -12,7 +12,7 @@ from symneuron.kernel import pieces
 from symneuron.kernel.line import plainest
 from symneuron.kernel.pieces import ZERO, Pieces, ends, in_pairs
 from symneuron.kernel.sweep import FRAGMENT, MAX_PIECES, Sweep, domain_of
-from symneuron.kernel.weights import VARYING, Undecided, Weight, Weights
+from symneuron.kernel.weights import Undecided, Weight, Weights
 from symneuron.terms import Term, op
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
@@ -79,11 +79,7 @@ class _Reader:
         return self._sum([(1, equation.args[0]), (-1, equation.args[1])])
 
     def _polynomial(self, t: Term) -> _Polynomial:
-        if t in self._of:
-            return self._of[t]
-        return {
-            (): self._sweep.function(t) if t.mask & VARYING else [(self._sweep.start, ZERO + Weights().constant(t))]
-        }
+        return self._of[t] if t in self._of else {(): self._sweep.values(t)}
 
     def _node(self, t: Term) -> _Polynomial:
         if t.op == op.ADD:

@@ -8,7 +8,7 @@ from flint import fmpq
 from symneuron.kernel.comparators import rivals
 from symneuron.kernel.weights import ARITHMETIC, LINEAR, MAX_BITS, Undecided, Weight, Weights
 from symneuron.terms import Term, op
-from symneuron.terms.build import ONE, ZERO
+from symneuron.terms.build import ONE, ZERO, ascending
 from symneuron.terms.clock import check_time
 from symneuron.terms.walk import postorder
 
@@ -16,8 +16,7 @@ _ZERO, _ONE = fmpq(0), fmpq(1)
 _RANGES = {op.SIGMOID: (_ZERO, _ONE), **dict.fromkeys((op.TANH, op.SIN, op.COS), (-_ONE, _ONE))}
 _STEEPEST = {op.SIGMOID: fmpq(1, 4), **dict.fromkeys((op.RELU, op.ABS, op.TANH, op.SIN, op.COS), _ONE)}
 _WAVERING = op.ABS | op.SIN | op.COS
-_ORDERINGS = op.LT | op.LE | op.GT | op.GE
-_FRAGMENT = ARITHMETIC | op.SIGMOID | op.TANH | op.SIN | op.COS | _ORDERINGS
+_FRAGMENT = ARITHMETIC | op.SIGMOID | op.TANH | op.SIN | op.COS | op.ORDERINGS
 
 _Range = tuple[fmpq, fmpq] | None  # None: unbounded
 _Pair = tuple[Term, Term]
@@ -25,9 +24,9 @@ _Pair = tuple[Term, Term]
 
 def decide(claim: Term, hypotheses: Sequence[Term]) -> bool:
     """Whether such bounds show that the inequality is defined and true wherever the hypotheses hold."""
-    if not claim.op & _ORDERINGS or claim.mask & op.ALL & ~_FRAGMENT:
+    if not claim.op & op.ORDERINGS or claim.mask & op.ALL & ~_FRAGMENT:
         return False
-    low, high = claim.args if claim.op & (op.LT | op.LE) else claim.args[::-1]
+    low, high = ascending(claim)
     strict = claim.op & (op.LT | op.GT)
     try:
         if not strict and (_is_lipschitz(low, high, hypotheses) or _is_monotone(low, high, hypotheses)):
@@ -77,8 +76,8 @@ def _box(hypotheses: Sequence[Term]) -> dict[Term, _Range]:
     lows: dict[Term, fmpq] = {}
     highs: dict[Term, fmpq] = {}
     for h in hypotheses:
-        if h.op & _ORDERINGS and not h.mask & op.ALL & ~_FRAGMENT:
-            low, high = h.args if h.op & (op.LT | op.LE) else h.args[::-1]
+        if h.op & op.ORDERINGS and not h.mask & op.ALL & ~_FRAGMENT:
+            low, high = ascending(h)
             if not low.mask & op.SYMBOL:
                 lows[high] = fmpq(Weights().constant(low))
             elif not high.mask & op.SYMBOL:
@@ -144,8 +143,8 @@ def _product(a: tuple[fmpq, fmpq], b: tuple[fmpq, fmpq]) -> tuple[fmpq, fmpq]:
 def _radii(hypotheses: Sequence[Term]) -> Iterator[tuple[_Pair, Term]]:
     """((a, b), r) if a hypothesis says that |a - b| <= r."""
     for h in hypotheses:
-        if h.op & _ORDERINGS and not h.mask & op.ALL & ~_FRAGMENT:
-            low, high = h.args if h.op & (op.LT | op.LE) else h.args[::-1]
+        if h.op & op.ORDERINGS and not h.mask & op.ALL & ~_FRAGMENT:
+            low, high = ascending(h)
             if low.op == op.ABS:
                 yield _difference(low.args[0]) or (low.args[0], ZERO), high
 
@@ -195,7 +194,7 @@ def _is_lipschitz(low: Term, high: Term, hypotheses: Sequence[Term]) -> bool:
 
 def _is_monotone(low: Term, high: Term, hypotheses: Sequence[Term]) -> bool:
     """Whether the sides are one network, and each input has moved in the direction that raises its output."""
-    known = {h.args if h.op & (op.LT | op.LE) else h.args[::-1] for h in hypotheses if h.op & _ORDERINGS}
+    known = {ascending(h) for h in hypotheses if h.op & op.ORDERINGS}
     weights = Weights()
     pending = [(low, high)]
     for pair in pending:

@@ -180,7 +180,7 @@ def unfold(goal: Goal) -> Reduction:
 
 def extremes(claim: Term) -> list[Term]:
     """If the lesser side is a maximum or the greater a minimum, the same inequality for each of its arguments."""
-    if claim.op & (op.LT | op.LE | op.GT | op.GE):
+    if claim.op & op.ORDERINGS:
         a, b = claim.args
         left, right = (op.MAX, op.MIN) if claim.op & (op.LT | op.LE) else (op.MIN, op.MAX)
         if a.op == left or b.op == right:

@@ -133,9 +133,13 @@ class Sweep:
                 raise Undecided
         return known[root]
 
+    def values(self, t: Term) -> Pieces:
+        """The same, for a number that may be constant."""
+        return self.function(t) if t.mask & VARYING else [(self.start, ZERO + self._weights.constant(t))]
+
     def sign(self, t: Term) -> int:
         """1 or -1, if the term has that sign all over the domain."""
-        f = self.function(t) if t.mask & VARYING else [(self.start, ZERO + self._weights.constant(t))]
+        f = self.values(t)
         for sign, comparison in ((1, op.GT), (-1, op.LT)):
             if not self.where_false(pieces.compared(f, comparison, self.end)):
                 return sign

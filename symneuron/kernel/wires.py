@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from symneuron.kernel.comparisons import Comparison, sides
-from symneuron.kernel.kinks import Form, Kinks, halves, kinks_in, times
+from symneuron.kernel.kinks import Form, Kinks, halves, kinks_in, pivot_of, times
 from symneuron.kernel.thresholds import Lattice, Point, Thresholds, realise
 from symneuron.kernel.weights import Undecided, Weight
 from symneuron.kernel.zero_one import MAX_TABLE_INPUTS
@@ -52,9 +52,10 @@ def _as_written(goal: Comparison) -> list[tuple[Weight, Form]]:
 
 def _as_two_wires(goal: Comparison) -> list[tuple[Weight, Form]]:
     form = goal.gap
-    pivot = max(form, default=0) or min(form, default=0)
-    if not pivot or form[pivot] > 0:
-        a, b = halves(form, pivot) if pivot else (form, {})
+    if not (pivot := pivot_of(form)):
+        return [(1, form), (-1, {})]
+    if form[pivot] > 0:
+        a, b = halves(form, pivot)
     else:
         b, a = halves(times(-1, form), pivot)
     return [(1, a), (-1, b)]

@@ -7,7 +7,6 @@ from symneuron.errors import ShapeError, TooLarge, Unsupported
 from symneuron.meaning import arrays
 from symneuron.meaning.arrays import ANY, Array, Value, delta, entrywise, over, over_entries, shape_of, transposed
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import INEQUALITIES
 from symneuron.meaning.inference import FUNCTIONS, beside_array, dotted_with_vector, expect_array, in_product
 from symneuron.meaning.sizes import folded
 from symneuron.meaning.wording import described, text
@@ -254,7 +253,7 @@ def compare(frame: Frame, t: Term) -> Term:
 
 def _test(frame: Frame, t: Term) -> Value:
     """A condition that picks a case. An inequality between arrays picks one for each entry."""
-    if t.op & INEQUALITIES and not any(map(is_infinite, t.args)):
+    if t.op & op.ORDERINGS and not any(map(is_infinite, t.args)):
         return pointwise(frame, t, partial(node, t.op))
     if not t.op & (op.AND | op.OR | op.NOT):
         return frame.value(t)

@@ -11,7 +11,7 @@ from symneuron.errors import Unsupported
 from symneuron.meaning.arrays import over_entries
 from symneuron.meaning.conventions import unprimed
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import INEQUALITIES, SIZE_LETTERS, uses_in
+from symneuron.meaning.givens import SIZE_LETTERS, uses_in
 from symneuron.meaning.names import IDENTITIES, indexed, shape_in
 from symneuron.meaning.references import label_count
 from symneuron.meaning.sizes import is_unknown
@@ -96,7 +96,7 @@ def _doubt_sides(frame: Frame) -> None:
     for t in postorder(*context.survey.roots, having=op.LIMIT):
         if t.op == op.LIMIT and not t.data and not is_infinite(t.args[2]):
             for c in context.givens.conditions:
-                ends = (c.args[0], *c.args[1].args) if c.op == op.IN else c.args if c.op & INEQUALITIES else ()
+                ends = (c.args[0], *c.args[1].args) if c.op == op.IN else c.args if c.op & op.ORDERINGS else ()
                 if t.args[1] in ends and t.args[2] in ends:
                     context.doubts[FALSE] = None
 

@@ -7,10 +7,9 @@ from itertools import chain
 
 from symneuron.meaning.names import shape_in, split
 from symneuron.terms import Term, op
-from symneuron.terms.build import TRUE
+from symneuron.terms.build import TRUE, ascending
 from symneuron.terms.walk import free_symbols, postorder
 
-INEQUALITIES = op.LT | op.LE | op.GT | op.GE
 SIZE_LETTERS = ("n", "m", "d", "N", "M", "K", "D")
 _LAST_LETTERS = (*SIZE_LETTERS, "L", "T")  # the last layer and step, but also a loss and a temperature
 
@@ -25,11 +24,6 @@ def conjuncts(statements: Iterable[Term]) -> list[Term]:
         elif t is not TRUE:
             found[t] = None
     return list(found)
-
-
-def ascending(inequality: Term) -> tuple[Term, ...]:
-    """The sides, the smaller first."""
-    return inequality.args if inequality.op & (op.LT | op.LE) else inequality.args[::-1]
 
 
 @dataclass(frozen=True)
@@ -208,7 +202,7 @@ class Givens:
         ends: list[Term] = []
         for t in postorder(*self._claim, *self.statements, having=op.RANGED | op.SET):
             ends += t.args[2:] if t.op & op.RANGED else shape_in(t)
-        for low, high in [ascending(t) for t in self.statements if t.op & INEQUALITIES]:
+        for low, high in [ascending(t) for t in self.statements if t.op & op.ORDERINGS]:
             ends += [s for s in free_symbols(high) if s.data in _LAST_LETTERS and low.op == op.SYMBOL]
         free = free_symbols(*self._claim, *self.statements) if ends else {}
         return {s: None for s in free_symbols(*ends) if s in free}
@@ -231,7 +225,7 @@ class Givens:
         return found.union(*[e.labels + e.parameters for e in self.defined.values()])
 
     def is_compared(self, name: Term) -> bool:
-        return any(t.op & (INEQUALITIES | op.NE) and name in t.args for t in self.conditions)
+        return any(t.op & (op.ORDERINGS | op.NE) and name in t.args for t in self.conditions)
 
     def is_mentioned(self, name: Term) -> bool:
         return any(name in symbols for symbols in self._plain.values())

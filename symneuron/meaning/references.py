@@ -7,13 +7,13 @@ from symneuron.meaning import subscripts
 from symneuron.meaning.algebra import common_shape, identity, scalar, sized
 from symneuron.meaning.arrays import ANY, Array, Value, array, delta, entry_of, entrywise, shape_of
 from symneuron.meaning.frame import Frame, ReadAgain
-from symneuron.meaning.givens import INEQUALITIES, Equation, ascending, conjuncts
+from symneuron.meaning.givens import Equation, conjuncts
 from symneuron.meaning.inference import expect_array, guess
 from symneuron.meaning.names import FILLED, KRONECKER, indexed, split, two_digits
 from symneuron.meaning.sizes import at_most, offset
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, make, op
-from symneuron.terms.build import ONE, ZERO, all_of, if_else, mul, node, symbol
+from symneuron.terms.build import ONE, ZERO, all_of, ascending, if_else, mul, node, symbol
 from symneuron.terms.functions import OF_ARRAYS
 from symneuron.terms.walk import depends_on, free_symbols, postorder, substitute
 
@@ -164,7 +164,7 @@ def _is_evident(frame: Frame, condition: Term) -> bool:
     """Whether a condition on a subscript follows at sight from the sums around it or from the givens."""
     if condition.op == op.INTEGER or condition in frame.context.givens.conditions:
         return True
-    if not condition.op & INEQUALITIES:
+    if not condition.op & op.ORDERINGS:
         return False
     low, high = ascending(condition)
     low = low + 1 if condition.op & (op.LT | op.GT) else low

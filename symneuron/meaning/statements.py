@@ -9,13 +9,24 @@ from symneuron.meaning import subscripts
 from symneuron.meaning.algebra import common_shape, scalar
 from symneuron.meaning.arrays import Array, array, entrywise, literal, over_entries, shape_of
 from symneuron.meaning.frame import Frame
-from symneuron.meaning.givens import INEQUALITIES, ascending, conjuncts
+from symneuron.meaning.givens import conjuncts
 from symneuron.meaning.names import shape_in, split
 from symneuron.meaning.references import label_count
 from symneuron.meaning.sizes import at_most, folded
 from symneuron.meaning.wording import described, text
 from symneuron.terms import Term, number, op
-from symneuron.terms.build import INFINITY, MINUS_INFINITY, ONE, TRUE, ZERO, all_of, any_of, is_infinite, node
+from symneuron.terms.build import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    TRUE,
+    ZERO,
+    all_of,
+    any_of,
+    ascending,
+    is_infinite,
+    node,
+)
 from symneuron.terms.walk import depends_on, postorder
 
 _LARGEST_EXPONENT = 400
@@ -100,7 +111,7 @@ def bounds(frame: Frame, variable: Term, conditions: Sequence[Term]) -> tuple[Te
         if condition is node(op.INTEGER, variable):
             continue
         sides = ascending(condition)
-        if not condition.op & INEQUALITIES or variable not in sides:
+        if not condition.op & op.ORDERINGS or variable not in sides:
             rest.append(condition)
             continue
         upper = sides[0] is variable
@@ -138,7 +149,7 @@ def for_all(frame: Frame, letters: Sequence[Term], guards: Sequence[Term], body:
     for outer, variable, assumed in reversed(scopes):
         own = [c for c in conditions if depends_on(c, variable) or variable is scopes[0][1]]
         conditions = [c for c in conditions if c not in own]
-        if variable in compared and any(c.op & INEQUALITIES for c in own):
+        if variable in compared and any(c.op & op.ORDERINGS for c in own):
             # The stated range stands: x_i may be under a case i > 0, with another case for i = 0.
             assumed = {c: None for c in assumed if c.op == op.INTEGER}
         own = list(dict.fromkeys([*own, *assumed]))
