@@ -5,6 +5,7 @@ import copy
 import itertools
 import multiprocessing
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -82,6 +83,15 @@ def test_arbs_precision_is_neither_used_nor_changed():
         assert flint.ctx.prec == 3
 
 
+@pytest.fixture
+def ctrl_c():
+    """Python's usual answer to Ctrl-C: a job started in the background inherits none."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_z3(monkeypatch):
     solve, reasons, ended = z3_call.z3.Solver.check, [], threading.Event()
 
@@ -101,6 +111,7 @@ def test_ctrl_c_stops_z3(monkeypatch):
     assert verify(*CLAIMS[4])
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_is_not_lost_in_arbs_integrator(monkeypatch):
     value, calls = quadrature._complex_value, itertools.count()
 
