@@ -126,3 +126,11 @@ def test_a_slip_in_one_comparator_of_a_chain():
     assert not list(
         spikes(Problem(claim, (node(op.EQ, xs[0], xs[26]), node(op.LE, xs[0], ZERO), node(op.GE, xs[0], ZERO))))
     )
+
+
+def test_a_sum_over_separate_variables_has_a_sign_only_if_each_part_has():
+    total = " + ".join(f"x_{k}^2 (1 - g_{k}^2)" for k in range(12))
+    gains = [f"-1 <= g_{k} <= 1" for k in range(12)]
+    assert verify(f"{total} >= 0", gains, timeout=60)
+    assert verify(f"{total} >= 0", gains[:-1], timeout=60).status == "refuted"
+    assert verify(f"{total} > 0", gains, timeout=60).status == "refuted"
